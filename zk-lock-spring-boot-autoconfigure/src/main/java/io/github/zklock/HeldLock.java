@@ -1,0 +1,64 @@
+package io.github.zklock;
+
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+
+/** A granted lock. Close it to release it. */
+public interface HeldLock extends AutoCloseable {
+
+    /**
+     * The calling thread's innermost hold.
+     *
+     * @throws IllegalStateException when it has none
+     */
+    static HeldLock current() {
+        return CurrentLock.get();
+    }
+
+    /** The key; the first in sorted order for a hold of several. */
+    default String key() {
+        return keys().get(0);
+    }
+
+    /** Every key of this hold, sorted. */
+    List<String> keys();
+
+    /** The token of {@link #key()}. It grows across conflicting grants of that key, cluster-wide. */
+    default long fencingToken() {
+        return fencingToken(key());
+    }
+
+    /** The token of one of {@link #keys()}. */
+    long fencingToken(String key);
+
+    /**
+     * True only while nobody else can have been granted a key of this hold, unless its node was deleted by hand. Once
+     * false, it stays false. It takes no request and no lock.
+     */
+    boolean isHeld();
+
+    /** Runs {@code action} once, on another thread, if the lock is or gets lost before it is released. */
+    void onLost(Runnable action);
+
+    /**
+     * Releases the lock. A second call does nothing.
+     *
+     * @throws LockLostException when the lock was lost, unless the work had committed by then
+     */
+    @Override
+    void close();
+
+    /** Like {@link #close()}, for threads that must not block: the future ends when ZooKeeper has the release. */
+    CompletableFuture<Void> closeAsync();
+
+    /** Makes this the calling thread's {@link #current()} hold until the scope is closed. */
+    default Scope makeCurrent() {
+        return CurrentLock.push(this);
+    }
+
+    /** The time for which a hold is current. Closing it does not release the lock. */
+    interface Scope extends AutoCloseable {
+        @Override
+        void close();
+    }
+}

@@ -1,0 +1,12 @@
+package io.github.zklock;
+
+/** The lock ended before its holder was done, so another holder may have run meanwhile. */
+public class LockLostException extends LockException {
+
+    private static final long serialVersionUID = 1;
+
+    /** Creates the failure for {@code key}. */
+    public LockLostException(String key, String message) {
+        super(key, message, null);
+    }
+}

@@ -1,0 +1,188 @@
+package io.github.zklock;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What to lock, and how. Immutable: each setting returns a new request.
+ *
+ * <pre>{@code LockRequest.of("catalog").mode(LockMode.READ).waitFor(Duration.ofSeconds(2))}</pre>
+ */
+public final class LockRequest {
+
+    /** The longest key, in characters. */
+    public static final int MAX_KEY_LENGTH = 1024;
+
+    /** The most keys in one request. */
+    public static final int MAX_KEYS = 1000;
+
+    /**
+     * One key, and the way to hold it.
+     *
+     * @param key any non-empty text up to {@link #MAX_KEY_LENGTH} characters
+     * @param kind the way to hold it
+     */
+    public record Claim(String key, LockKind kind) {
+
+        /** Refuses a bad key. */
+        public Claim {
+            if (key == null || key.isEmpty()) {
+                throw new IllegalArgumentException("A lock key must not be null or empty.");
+            }
+            if (key.length() > MAX_KEY_LENGTH) {
+                throw new IllegalArgumentException("A lock key has " + key.length() + " characters; the limit is "
+                        + MAX_KEY_LENGTH + ". Lock on an id or a hash instead.");
+            }
+        }
+    }
+
+    private final List<Claim> claims;
+    private final @Nullable Duration waitFor;
+    private final Duration holdAtLeast;
+    private final boolean untilTransactionEnds;
+    private final String name;
+
+    private LockRequest(
+            List<Claim> claims,
+            @Nullable Duration waitFor,
+            Duration holdAtLeast,
+            boolean untilTransactionEnds,
+            String name) {
+        this.claims = claims;
+        this.waitFor = waitFor;
+        this.holdAtLeast = holdAtLeast;
+        this.untilTransactionEnds = untilTransactionEnds;
+        this.name = name;
+    }
+
+    /** Asks for one key, exclusively. */
+    public static LockRequest of(String key) {
+        return ofClaims(List.of(new Claim(key, LockKind.EXCLUSIVE)));
+    }
+
+    /** Asks for all of {@code keys} or none, exclusively. Their order and duplicates do not matter. */
+    public static LockRequest of(Collection<String> keys) {
+        return ofClaims(
+                keys.stream().map(key -> new Claim(key, LockKind.EXCLUSIVE)).toList());
+    }
+
+    /** Asks for all of {@code claims} or none. A key that is claimed twice is held in the stronger way. */
+    public static LockRequest ofClaims(List<Claim> claims) {
+        return new LockRequest(sorted(claims), null, Duration.ZERO, true, "unnamed");
+    }
+
+    /** Sets the mode of every key. */
+    public LockRequest mode(LockMode mode) {
+        return withKinds(kind -> new LockKind(mode, kind.permits()));
+    }
+
+    /** Admits up to {@code permits} holders of each key at once, across the cluster. */
+    public LockRequest permits(int permits) {
+        return withKinds(kind -> new LockKind(kind.mode(), permits));
+    }
+
+    /** Bounds the whole wait. Zero makes one attempt. */
+    public LockRequest waitFor(Duration waitFor) {
+        return new LockRequest(claims, notNegative("waitFor", waitFor), holdAtLeast, untilTransactionEnds, name);
+    }
+
+    /** The bound on the wait; empty for {@code zk.lock.wait-for}, or for one attempt with {@code holdAtLeast}. */
+    public Optional<Duration> waitFor() {
+        return Optional.ofNullable(waitFor);
+    }
+
+    /** Keeps the keys taken for this long after they were granted, even when the hold is closed sooner. */
+    public LockRequest holdAtLeast(Duration holdAtLeast) {
+        return new LockRequest(claims, waitFor, notNegative("holdAtLeast", holdAtLeast), untilTransactionEnds, name);
+    }
+
+    /** The least time that the keys stay taken. */
+    public Duration holdAtLeast() {
+        return holdAtLeast;
+    }
+
+    /** With {@code false}, closing the hold inside a running transaction releases it at once. */
+    public LockRequest untilTransactionEnds(boolean untilTransactionEnds) {
+        return new LockRequest(claims, waitFor, holdAtLeast, untilTransactionEnds, name);
+    }
+
+    /** Whether a hold that is closed inside a running transaction lasts until that transaction ends. */
+    public boolean untilTransactionEnds() {
+        return untilTransactionEnds;
+    }
+
+    /** Names this sort of request in metrics and traces. Use a constant, never the key. */
+    public LockRequest name(String name) {
+        return new LockRequest(claims, waitFor, holdAtLeast, untilTransactionEnds, Objects.requireNonNull(name));
+    }
+
+    /** The name in metrics and traces. */
+    public String name() {
+        return name;
+    }
+
+    /** The claims, one for each key, in the order in which they are taken. */
+    public List<Claim> claims() {
+        return claims;
+    }
+
+    /** The first key. */
+    public String key() {
+        return claims.get(0).key();
+    }
+
+    @Override
+    public String toString() {
+        return "LockRequest" + claims;
+    }
+
+    private LockRequest withKinds(UnaryOperator<LockKind> change) {
+        List<Claim> changed = new ArrayList<>(claims.size());
+        for (Claim claim : claims) {
+            changed.add(new Claim(claim.key(), change.apply(claim.kind())));
+        }
+        return new LockRequest(List.copyOf(changed), waitFor, holdAtLeast, untilTransactionEnds, name);
+    }
+
+    private static List<Claim> sorted(List<Claim> claims) {
+        if (claims.isEmpty()) {
+            throw new IllegalArgumentException("A lock request needs at least one key, but the collection is empty.");
+        }
+        if (claims.size() == 1) {
+            return List.copyOf(claims);
+        }
+        TreeMap<String, Claim> byKey = new TreeMap<>();
+        for (Claim claim : claims) {
+            byKey.merge(claim.key(), claim, LockRequest::stronger);
+            if (byKey.size() > MAX_KEYS) {
+                throw new IllegalArgumentException("A lock request has more than " + MAX_KEYS
+                        + " different keys. Split the work, or lock one coarser key.");
+            }
+        }
+        return List.copyOf(byKey.values());
+    }
+
+    private static Claim stronger(Claim a, Claim b) {
+        if (b.kind().mode() == LockMode.WRITE) {
+            return b;
+        }
+        if (a.kind().covers(b.kind())) {
+            return a;
+        }
+        return b.kind().covers(a.kind()) ? b : new Claim(a.key(), LockKind.EXCLUSIVE);
+    }
+
+    private static Duration notNegative(String what, Duration value) {
+        if (Objects.requireNonNull(value, what).isNegative()) {
+            throw new IllegalArgumentException(what + " is " + value + ", but must not be negative.");
+        }
+        return value;
+    }
+}

@@ -1,0 +1,16 @@
+package io.github.zklock;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Work with a result, done under a lock.
+ *
+ * @param <T> the result
+ * @param <E> what the work throws; it reaches the caller unwrapped
+ */
+@FunctionalInterface
+public interface LockedCall<T extends @Nullable Object, E extends Throwable> {
+
+    /** Does the work while {@code lock} is held. */
+    T call(HeldLock lock) throws E;
+}
