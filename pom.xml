@@ -28,6 +28,7 @@
   </scm>
 
   <modules>
+    <module>zk-lock-testbed</module>
     <module>zk-lock-spring-boot-autoconfigure</module>
     <module>zk-lock-spring-boot-starter</module>
   </modules>
