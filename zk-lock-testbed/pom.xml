@@ -41,4 +41,24 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <!-- ./mvnw -q -pl zk-lock-testbed compile exec:exec starts three servers to play with. -->
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>exec-maven-plugin</artifactId>
+        <version>3.6.4</version>
+        <configuration>
+          <executable>${java.home}/bin/java</executable>
+          <arguments>
+            <argument>-Dslf4j.internal.verbosity=ERROR</argument>
+            <argument>-classpath</argument>
+            <classpath/>
+            <argument>io.github.zklock.testbed.LocalEnsemble</argument>
+          </arguments>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
 </project>
