@@ -31,4 +31,90 @@
       </exclusions>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <configuration>
+          <archive>
+            <manifestEntries>
+              <Automatic-Module-Name>io.github.zklock.starter</Automatic-Module-Name>
+            </manifestEntries>
+          </archive>
+        </configuration>
+      </plugin>
+      <plugin>
+        <artifactId>maven-enforcer-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>lean-dependencies</id>
+            <goals>
+              <goal>enforce</goal>
+            </goals>
+            <configuration>
+              <rules>
+                <bannedDependencies>
+                  <message>The starter brings no logging back end, test library, native code or optional integration.</message>
+                  <excludes>
+                    <exclude>ch.qos.logback</exclude>
+                    <exclude>org.apache.logging.log4j</exclude>
+                    <exclude>ch.qos.reload4j</exclude>
+                    <exclude>log4j</exclude>
+                    <exclude>org.slf4j</exclude>
+                    <exclude>junit</exclude>
+                    <exclude>org.junit*</exclude>
+                    <exclude>org.assertj</exclude>
+                    <exclude>org.awaitility</exclude>
+                    <exclude>org.mockito</exclude>
+                    <exclude>net.jqwik</exclude>
+                    <exclude>*:*-test*</exclude>
+                    <exclude>io.netty:netty-tcnative*</exclude>
+                    <exclude>io.netty:netty-transport-native-*</exclude>
+                    <exclude>org.xerial.snappy</exclude>
+                    <exclude>io.dropwizard.metrics</exclude>
+                    <exclude>io.projectreactor</exclude>
+                    <exclude>io.micrometer:micrometer-core</exclude>
+                    <exclude>org.springframework:spring-tx</exclude>
+                    <exclude>org.springframework:spring-web*</exclude>
+                    <exclude>org.springframework.boot:*actuator*</exclude>
+                  </excludes>
+                  <includes>
+                    <include>org.slf4j:slf4j-api</include>
+                    <!-- Only Java classes, despite its name. -->
+                    <include>io.netty:netty-transport-native-unix-common</include>
+                  </includes>
+                </bannedDependencies>
+              </rules>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
+
+  <profiles>
+    <profile>
+      <id>release</id>
+      <build>
+        <plugins>
+          <plugin>
+            <!-- Maven Central wants a Javadoc jar, and the Javadoc plugin makes none where there is no code. -->
+            <artifactId>maven-jar-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>empty-javadoc</id>
+                <goals>
+                  <goal>jar</goal>
+                </goals>
+                <configuration>
+                  <classifier>javadoc</classifier>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>
