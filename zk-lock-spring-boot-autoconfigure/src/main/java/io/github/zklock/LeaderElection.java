@@ -1,0 +1,35 @@
+package io.github.zklock;
+
+import java.util.Optional;
+import java.util.OptionalLong;
+
+/**
+ * Elects one instance for each named role. Changes arrive as {@link LeadershipGainedEvent} and {@link
+ * LeadershipLostEvent}. A role is the lock key {@code leader:<role>}.
+ */
+public interface LeaderElection {
+
+    /** Makes this instance a candidate until it withdraws or shuts down. Returns at once; a second call does nothing. */
+    void standFor(String role);
+
+    /** True only while no other instance can have been elected. It takes no request. */
+    default boolean isLeader(String role) {
+        return fencingToken(role).isPresent();
+    }
+
+    /** The token of this instance's term, which is higher than that of every earlier term; empty unless it leads. */
+    OptionalLong fencingToken(String role);
+
+    /**
+     * Asks ZooKeeper who leads; empty when nobody stands.
+     *
+     * @throws LockUnavailableException when ZooKeeper does not answer
+     */
+    Optional<Instance> leader(String role);
+
+    /** Ends this instance's term, if it has one, and stands again behind the other candidates. */
+    void stepDown(String role);
+
+    /** Ends this instance's term, if it has one, and stops standing. */
+    void withdraw(String role);
+}

@@ -1,0 +1,97 @@
+package io.github.zklock.aop;
+
+import io.github.zklock.LockTimeoutException;
+import java.lang.reflect.Method;
+import java.util.Arrays;
+import java.util.List;
+import org.aopalliance.intercept.MethodInvocation;
+import org.jspecify.annotations.Nullable;
+import org.springframework.aop.support.AopUtils;
+import org.springframework.core.ResolvableType;
+import org.springframework.core.annotation.MergedAnnotations.SearchStrategy;
+import org.springframework.util.ClassUtils;
+import org.springframework.util.ReflectionUtils;
+
+/**
+ * The method to call when a lock is busy.
+ *
+ * @param passed how many of the call's arguments it takes: all or none
+ */
+record Fallback(Method method, int passed) implements BusyHandler {
+
+    static Fallback find(String name, Declaration locked) {
+        List<Method> all = Arrays.stream(ReflectionUtils.getUniqueDeclaredMethods(
+                        locked.beanType(), ReflectionUtils.USER_DECLARED_METHODS))
+                .filter(method -> !method.equals(locked.method()))
+                .toList();
+        List<Method> named =
+                all.stream().filter(method -> method.getName().equals(name)).toList();
+        String subject = "the fallback \"" + name + "\"";
+        if (named.isEmpty()) {
+            throw new Mistake(
+                    subject + " names no other method of " + locked.beanType().getSimpleName(),
+                    Names.suggest(name, all.stream().map(Method::getName).toList(), "Add it."));
+        }
+        int count = locked.method().getParameterCount();
+        for (int[] shape : new int[][] {{count, 1}, {count, 0}, {0, 1}, {0, 0}}) {
+            for (Method method : named) {
+                if (method.getParameterCount() == shape[0] + shape[1] && takes(method, shape[0], locked)) {
+                    checkOutcome(method, locked, subject);
+                    return new Fallback(method, shape[0]);
+                }
+            }
+        }
+        throw new Mistake(
+                subject + " has the wrong parameters",
+                "Give it (" + Names.parameters(locked.method())
+                        + ") or none; a LockTimeoutException may follow as the last.");
+    }
+
+    @Override
+    public @Nullable Object handle(MethodInvocation call, LockTimeoutException busy) throws Throwable {
+        Object[] arguments = Arrays.copyOf(call.getArguments(), method.getParameterCount());
+        if (arguments.length > passed) {
+            arguments[passed] = busy;
+        }
+        return AopUtils.invokeJoinpointUsingReflection(call.getThis(), method, arguments);
+    }
+
+    private static boolean takes(Method method, int passed, Declaration locked) {
+        Class<?>[] types = method.getParameterTypes();
+        for (int i = 0; i < passed; i++) {
+            Class<?> given = ResolvableType.forMethodParameter(locked.method(), i, locked.beanType())
+                    .toClass();
+            if (!ClassUtils.isAssignable(types[i], given)) {
+                return false;
+            }
+        }
+        return types.length == passed
+                || (Throwable.class.isAssignableFrom(types[passed])
+                        && types[passed].isAssignableFrom(LockTimeoutException.class));
+    }
+
+    private static void checkOutcome(Method method, Declaration locked, String subject) {
+        ResolvableType wanted = locked.resultType();
+        ResolvableType given = ResolvableType.forMethodReturnType(method, locked.beanType());
+        boolean erased = wanted.hasUnresolvableGenerics() || given.hasUnresolvableGenerics() || !wanted.hasGenerics();
+        boolean fits =
+                erased ? ClassUtils.isAssignable(wanted.toClass(), given.toClass()) : wanted.isAssignableFrom(given);
+        if (!fits) {
+            throw new Mistake(subject + " returns " + given, "Make it return " + wanted + ".");
+        }
+        for (Class<?> thrown : method.getExceptionTypes()) {
+            if (!RuntimeException.class.isAssignableFrom(thrown)
+                    && !Error.class.isAssignableFrom(thrown)
+                    && !ReflectionUtils.declaresException(locked.method(), thrown)) {
+                throw new Mistake(
+                        subject + " throws " + thrown.getSimpleName() + ", which the locked method does not",
+                        "Declare it on both, or on neither.");
+            }
+        }
+        if (!Declarations.nearest(method, SearchStrategy.TYPE_HIERARCHY).isEmpty()) {
+            throw new Mistake(
+                    subject + " has a @ZkLock of its own, but is called on the bare bean and would run unlocked",
+                    "Let the fallback call a locked method of another bean.");
+        }
+    }
+}

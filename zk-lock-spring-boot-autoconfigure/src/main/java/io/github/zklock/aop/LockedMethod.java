@@ -1,0 +1,155 @@
+package io.github.zklock.aop;
+
+import io.github.zklock.LockKind;
+import io.github.zklock.LockRequest;
+import io.github.zklock.LockRequest.Claim;
+import io.github.zklock.OnBusy;
+import io.github.zklock.ZkLock;
+import java.lang.reflect.Method;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** One method's annotations, checked and compiled: makes each call's request. */
+final class LockedMethod {
+
+    private record Rule(
+            KeyTemplate key, LockKind kind, @Nullable Condition condition) {}
+
+    private final Declaration declaration;
+    private final ResultKind resultKind;
+    private final Rule[] rules;
+    private final String name;
+    private final @Nullable Duration waitFor;
+    private final @Nullable Duration holdAtLeast;
+    private final boolean untilTransactionEnds;
+    private final BusyHandler busyHandler;
+
+    LockedMethod(Declaration declaration, Compilers compilers) {
+        Reachability.check(declaration.method(), declaration.beanType());
+        List<ZkLock> locks = declaration.locks();
+        Parameters parameters = new Parameters(declaration);
+        this.declaration = declaration;
+        this.resultKind = ResultKind.of(declaration);
+        this.rules = locks.stream()
+                .map(lock -> rule(lock, declaration.template(lock), parameters, compilers))
+                .toArray(Rule[]::new);
+        this.name = locks.stream().map(declaration::template).distinct().collect(Collectors.joining(", "));
+        this.holdAtLeast = duration("holdAtLeast", ZkLock::holdAtLeast, compilers);
+        Duration wait = duration("waitFor", ZkLock::waitFor, compilers);
+        this.waitFor = wait == null && holdAtLeast != null ? Duration.ZERO : wait;
+        this.untilTransactionEnds =
+                Objects.requireNonNull(agreed("untilTransactionEnds", ZkLock::untilTransactionEnds));
+        this.busyHandler = chooseBusyHandler();
+    }
+
+    Method method() {
+        return declaration.method();
+    }
+
+    ResultKind resultKind() {
+        return resultKind;
+    }
+
+    BusyHandler busyHandler() {
+        return busyHandler;
+    }
+
+    /**
+     * The request of one call, or null when no condition holds.
+     *
+     * @throws IllegalArgumentException when the arguments give no key
+     */
+    @Nullable
+    LockRequest request(@Nullable Object[] arguments) {
+        try {
+            List<Claim> claims = claims(arguments);
+            return claims.isEmpty() ? null : configure(LockRequest.ofClaims(claims));
+        } catch (Mistake mistake) {
+            throw new IllegalArgumentException(Names.lockOn(method()) + mistake.getMessage(), mistake);
+        }
+    }
+
+    private List<Claim> claims(@Nullable Object[] arguments) {
+        List<Claim> claims = new ArrayList<>(rules.length);
+        for (Rule rule : rules) {
+            if (rule.condition == null || rule.condition.holds(arguments)) {
+                for (String key : rule.key.keys(arguments)) {
+                    claims.add(new Claim(key, rule.kind));
+                }
+            }
+        }
+        return claims;
+    }
+
+    private LockRequest configure(LockRequest claims) {
+        LockRequest request = claims.name(name);
+        if (waitFor != null) {
+            request = request.waitFor(waitFor);
+        }
+        if (holdAtLeast != null) {
+            request = request.holdAtLeast(holdAtLeast);
+        }
+        return untilTransactionEnds ? request : request.untilTransactionEnds(false);
+    }
+
+    private static Rule rule(ZkLock lock, String template, Parameters parameters, Compilers compilers) {
+        return new Rule(
+                KeyTemplateParser.parse(template, parameters, compilers),
+                kind(lock),
+                lock.condition().isBlank() ? null : Condition.compile(lock.condition(), parameters, compilers));
+    }
+
+    static LockKind kind(ZkLock lock) {
+        if (lock.permits() < 1) {
+            throw new Mistake("permits is " + lock.permits() + ", so nobody could ever run", "Make it at least 1.");
+        }
+        try {
+            return new LockKind(lock.mode(), lock.permits());
+        } catch (IllegalArgumentException e) {
+            throw new Mistake(
+                    "permits = " + lock.permits() + " contradicts mode = " + lock.mode(), "Remove one of them.");
+        }
+    }
+
+    private BusyHandler chooseBusyHandler() {
+        OnBusy onBusy = agreed("onBusy", lock -> lock.onBusy() == OnBusy.DEFAULT ? null : lock.onBusy());
+        String fallback = agreed("fallback", lock -> textOrNull(lock.fallback()));
+        if (fallback != null && onBusy != null) {
+            throw new Mistake("onBusy = " + onBusy + " contradicts the fallback", "Remove one of them.");
+        }
+        if (fallback != null) {
+            return Fallback.find(fallback, declaration);
+        }
+        boolean skips = onBusy == OnBusy.SKIP || (onBusy == null && holdAtLeast != null);
+        return skips ? resultKind.skip(declaration.resultType()) : BusyHandler.THROW;
+    }
+
+    private @Nullable Duration duration(String attribute, Function<ZkLock, String> text, Compilers compilers) {
+        return agreed(
+                attribute, lock -> text.apply(lock).isBlank() ? null : compilers.duration(attribute, text.apply(lock)));
+    }
+
+    /** The value of an attribute that belongs to the whole call; null when no annotation sets it. */
+    private <T> @Nullable T agreed(String attribute, Function<ZkLock, @Nullable T> reader) {
+        T agreed = null;
+        for (ZkLock lock : declaration.locks()) {
+            T value = reader.apply(lock);
+            if (agreed != null && value != null && !agreed.equals(value)) {
+                throw new Mistake(
+                        "its annotations disagree on " + attribute + ", but are taken as one request",
+                        "Give them the same " + attribute + ".");
+            }
+            agreed = value != null ? value : agreed;
+        }
+        return agreed;
+    }
+
+    private static @Nullable String textOrNull(String text) {
+        return text.isBlank() ? null : text.strip();
+    }
+}

@@ -1,0 +1,63 @@
+package io.github.zklock.aop;
+
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import org.springframework.beans.factory.DisposableBean;
+import org.springframework.beans.factory.InitializingBean;
+import org.springframework.core.annotation.MergedAnnotations;
+
+/** Knows the methods whose calls never pass through a proxy. */
+final class Reachability {
+
+    private Reachability() {}
+
+    static void check(Method method, Class<?> beanType) {
+        int modifiers = method.getModifiers();
+        if (Modifier.isPrivate(modifiers)) {
+            throw unreachable("private", "Make it public, and call it from another bean.");
+        }
+        if (Modifier.isStatic(modifiers)) {
+            throw unreachable("static", "Make it an instance method.");
+        }
+        if (Modifier.isFinal(modifiers)) {
+            throw unreachable("final", "Remove \"final\"; in Kotlin, add \"open\".");
+        }
+        if (Modifier.isFinal(beanType.getModifiers()) && !hasInterface(beanType)) {
+            throw unreachable(
+                    "in a final class", "Make the class neither final nor a record; in Kotlin, add \"open\".");
+        }
+        if (!Modifier.isPublic(modifiers)
+                && !Modifier.isProtected(modifiers)
+                && !method.getDeclaringClass().getPackageName().equals(beanType.getPackageName())) {
+            throw unreachable("package-private in another package than " + beanType.getName(), "Make it public.");
+        }
+        if (isLifecycleCallback(method, beanType)) {
+            throw lifecycleCallback();
+        }
+    }
+
+    static boolean isLifecycleCallback(Method method, Class<?> beanType) {
+        if (method.getParameterCount() > 0) {
+            return false;
+        }
+        MergedAnnotations annotations = MergedAnnotations.from(method);
+        return annotations.isPresent("jakarta.annotation.PostConstruct")
+                || annotations.isPresent("jakarta.annotation.PreDestroy")
+                || (method.getName().equals("afterPropertiesSet") && InitializingBean.class.isAssignableFrom(beanType))
+                || (method.getName().equals("destroy") && DisposableBean.class.isAssignableFrom(beanType));
+    }
+
+    static Mistake lifecycleCallback() {
+        return unreachable(
+                "a life-cycle callback, which Spring calls on the bare bean",
+                "Use DistributedLockTemplate in it, or make it an @EventListener of ApplicationReadyEvent.");
+    }
+
+    private static boolean hasInterface(Class<?> type) {
+        return type.getInterfaces().length > 0 || (type.getSuperclass() != null && hasInterface(type.getSuperclass()));
+    }
+
+    private static Mistake unreachable(String what, String fix) {
+        return new Mistake("the method is " + what + ", so no proxy can lock it", fix);
+    }
+}

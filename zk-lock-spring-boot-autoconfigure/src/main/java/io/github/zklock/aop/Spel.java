@@ -1,0 +1,124 @@
+package io.github.zklock.aop;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.BeanFactory;
+import org.springframework.beans.factory.config.ConfigurableBeanFactory;
+import org.springframework.context.expression.BeanFactoryResolver;
+import org.springframework.expression.EvaluationException;
+import org.springframework.expression.ParseException;
+import org.springframework.expression.spel.ExpressionState;
+import org.springframework.expression.spel.SpelNode;
+import org.springframework.expression.spel.SpelParserConfiguration;
+import org.springframework.expression.spel.ast.BeanReference;
+import org.springframework.expression.spel.ast.OpPlus;
+import org.springframework.expression.spel.ast.StringLiteral;
+import org.springframework.expression.spel.ast.VariableReference;
+import org.springframework.expression.spel.standard.SpelExpressionParser;
+import org.springframework.expression.spel.support.StandardEvaluationContext;
+import org.springframework.expression.spel.support.StandardTypeLocator;
+
+/** Compiles the SpEL in annotations. Arguments enter an expression only as variables, so their text stays text. */
+final class Spel {
+
+    private final SpelParserConfiguration configuration = new SpelParserConfiguration();
+    private final SpelExpressionParser parser = new SpelExpressionParser(configuration);
+    private final StandardEvaluationContext shared = new StandardEvaluationContext();
+    private final BeanFactory beans;
+
+    Spel(ConfigurableBeanFactory beans) {
+        this.beans = beans;
+        shared.setBeanResolver(new BeanFactoryResolver(beans));
+        shared.setTypeLocator(new StandardTypeLocator(beans.getBeanClassLoader()));
+    }
+
+    Value compile(String expression, Parameters parameters) {
+        return compile(parse(expression), parameters);
+    }
+
+    /**
+     * Compiles each operand of a concatenation by itself. SpEL's own {@code +} would write "null", or an object's
+     * identity, into the key.
+     */
+    List<Value> compileOperands(String expression, Parameters parameters) {
+        return operands(parse(expression)).stream()
+                .map(operand -> compile(operand, parameters))
+                .toList();
+    }
+
+    private SpelNode parse(String expression) {
+        if (expression.isBlank()) {
+            throw new Mistake("has an empty expression", "Fill it in or remove it.");
+        }
+        try {
+            return parser.parseRaw(expression).getAST();
+        } catch (ParseException e) {
+            throw new Mistake("is not valid SpEL: " + e.getSimpleMessage(), "Correct the expression.");
+        }
+    }
+
+    private static List<SpelNode> operands(SpelNode node) {
+        if (!isText(node) || node instanceof StringLiteral) {
+            return List.of(node);
+        }
+        List<SpelNode> operands = new ArrayList<>(operands(node.getChild(0)));
+        operands.addAll(operands(node.getChild(1)));
+        return operands;
+    }
+
+    private static boolean isText(SpelNode node) {
+        return node instanceof StringLiteral
+                || (node instanceof OpPlus
+                        && node.getChildCount() == 2
+                        && (isText(node.getChild(0)) || isText(node.getChild(1))));
+    }
+
+    private Value compile(SpelNode node, Parameters parameters) {
+        Map<String, Integer> positions = new HashMap<>();
+        resolveNames(node, parameters, positions);
+        return new Value("#{" + node.toStringAST() + "}", SpelTypes.check(node, parameters), arguments -> {
+            try {
+                return node.getValue(new ExpressionState(new Arguments(positions, arguments), configuration));
+            } catch (EvaluationException e) {
+                throw new Mistake("failed: " + e.getSimpleMessage(), "Check the argument before the call.");
+            }
+        });
+    }
+
+    private void resolveNames(SpelNode node, Parameters parameters, Map<String, Integer> positions) {
+        if (node instanceof VariableReference && !node.toStringAST().equals("#this")) {
+            positions.computeIfAbsent(node.toStringAST().substring(1), parameters::indexOf);
+        } else if (node instanceof BeanReference bean && !beans.containsBean(bean.getName())) {
+            throw new Mistake("names no bean \"" + bean.getName() + "\"", "Correct the name.");
+        }
+        for (int i = 0; i < node.getChildCount(); i++) {
+            resolveNames(node.getChild(i), parameters, positions);
+        }
+    }
+
+    /** One call's variables, over resolvers whose caches all calls share. */
+    private final class Arguments extends StandardEvaluationContext {
+
+        private final Map<String, Integer> positions;
+        private final @Nullable Object[] arguments;
+
+        Arguments(Map<String, Integer> positions, @Nullable Object[] arguments) {
+            this.positions = positions;
+            this.arguments = arguments;
+            setPropertyAccessors(shared.getPropertyAccessors());
+            setMethodResolvers(shared.getMethodResolvers());
+            setTypeLocator(shared.getTypeLocator());
+            setTypeConverter(shared.getTypeConverter());
+            setBeanResolver(shared.getBeanResolver());
+        }
+
+        @Override
+        public @Nullable Object lookupVariable(String name) {
+            Integer position = positions.get(name);
+            return position != null ? arguments[position] : null;
+        }
+    }
+}
