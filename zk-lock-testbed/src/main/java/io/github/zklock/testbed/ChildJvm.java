@@ -52,6 +52,11 @@ public final class ChildJvm implements AutoCloseable {
         return new Builder(mainClass.getName());
     }
 
+    /** Describes a JVM whose main class is only on its own {@link Builder#classPath class path}. */
+    public static Builder of(String mainClass) {
+        return new Builder(mainClass);
+    }
+
     public long pid() {
         return process.pid();
     }
@@ -188,6 +193,7 @@ public final class ChildJvm implements AutoCloseable {
         private final List<String> properties = new ArrayList<>();
         private final Map<String, String> environment = new HashMap<>();
         private List<String> jvmOptions = FRUGAL;
+        private String classPath = System.getProperty("java.class.path");
         private Consumer<String> listener = line -> {};
 
         private Builder(String mainClass) {
@@ -203,6 +209,12 @@ public final class ChildJvm implements AutoCloseable {
         /** Replaces {@link #FRUGAL}. */
         public Builder jvmOptions(List<String> jvmOptions) {
             this.jvmOptions = List.copyOf(jvmOptions);
+            return this;
+        }
+
+        /** Replaces this JVM's class path. It must include the testbed's own classes. */
+        public Builder classPath(String classPath) {
+            this.classPath = classPath;
             return this;
         }
 
@@ -235,7 +247,7 @@ public final class ChildJvm implements AutoCloseable {
             command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
             command.addAll(jvmOptions);
             command.addAll(properties);
-            command.addAll(List.of("-cp", System.getProperty("java.class.path"), ChildMain.class.getName()));
+            command.addAll(List.of("-cp", classPath, ChildMain.class.getName()));
             command.addAll(List.of(Long.toString(ProcessHandle.current().pid()), mainClass));
             command.addAll(args);
             ProcessBuilder process = new ProcessBuilder(command).redirectErrorStream(true);
