@@ -1,0 +1,150 @@
+package io.github.zklock.engine;
+
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/**
+ * Finds threads of this instance that wait for each other. Only a thread that waits while it holds a key is looked at,
+ * and only from the timer, so other calls pay nothing.
+ *
+ * <p>The victim is the one whose deadline comes first. Its wait is sure to fail, whereas any other might still be
+ * granted once that deadline has broken the cycle.
+ */
+final class DeadlockDetector {
+
+    /** A wait stays blocked while at least {@code needed} of the waits in {@code behind} do. */
+    private record Blocked(List<Acquisition> behind, int needed) {}
+
+    private final Set<Acquisition> suspects = new HashSet<>();
+
+    void suspect(Acquisition wait) {
+        suspects.add(wait);
+    }
+
+    /** Ends one wait that can never be granted, and tells whether there was one. */
+    boolean breakOneCycle() {
+        suspects.removeIf(Acquisition::isDone);
+        Map<Acquisition, Blocked> stuck = waitsReachableFromSuspects();
+        while (keepOnlyStuck(stuck)) {
+            Acquisition first = Collections.min(stuck.keySet(), (a, b) -> Long.signum(a.deadline() - b.deadline()));
+            List<Acquisition> cycle = cycleThrough(first, stuck);
+            if (!cycle.isEmpty()) {
+                first.fail(first.awaited().key(), Failures.deadlock(describe(cycle)));
+                return true;
+            }
+            stuck.remove(first);
+        }
+        return false;
+    }
+
+    private Map<Acquisition, Blocked> waitsReachableFromSuspects() {
+        Map<Acquisition, Blocked> waits = new LinkedHashMap<>();
+        ArrayDeque<Acquisition> open = new ArrayDeque<>(suspects);
+        Map<Ticket, Ticket> otherKindAhead = new HashMap<>();
+        Set<KeyQueue> scanned = new HashSet<>();
+        while (!open.isEmpty()) {
+            Acquisition wait = open.remove();
+            if (!waits.containsKey(wait)) {
+                if (scanned.add(wait.awaited().queue)) {
+                    findOtherKindsAhead(wait.awaited().queue, otherKindAhead);
+                }
+                Blocked blocked = blockersOf(wait.awaited(), otherKindAhead);
+                waits.put(wait, blocked);
+                open.addAll(blocked.behind());
+            }
+        }
+        return waits;
+    }
+
+    private static void findOtherKindsAhead(KeyQueue queue, Map<Ticket, Ticket> otherKindAhead) {
+        Ticket previous = null;
+        Ticket other = null;
+        for (Ticket waiter : queue.waiters()) {
+            if (previous != null && !LockNode.share(previous.kind(), waiter.kind())) {
+                other = previous;
+            }
+            if (other != null) {
+                otherKindAhead.put(waiter, other);
+            }
+            previous = waiter;
+        }
+    }
+
+    private static Blocked blockersOf(Ticket ticket, Map<Ticket, Ticket> otherKindAhead) {
+        List<Ticket> holders = ticket.queue.holders();
+        if (holders.stream().anyMatch(holder -> !LockNode.share(holder.kind(), ticket.kind()))) {
+            return new Blocked(waitsOf(holders), 1);
+        }
+        // A reader could join the holders, but not pass the writer that waits for them.
+        Ticket ahead = otherKindAhead.get(ticket);
+        if (ahead != null && ahead.equals(ahead.acquisition.awaited())) {
+            return new Blocked(List.of(ahead.acquisition), 1);
+        }
+        int permits = ticket.kind().permits();
+        return new Blocked(permits > 1 ? waitsOf(holders) : List.of(), permits);
+    }
+
+    private static List<Acquisition> waitsOf(List<Ticket> holders) {
+        List<Acquisition> waits = new ArrayList<>();
+        for (Ticket holder : holders) {
+            Owner owner = holder.owner();
+            if (owner != null && owner.waitingFor != null) {
+                waits.add(owner.waitingFor);
+            }
+        }
+        return waits;
+    }
+
+    /** Drops every wait that can end by itself, and tells whether any is left. */
+    private static boolean keepOnlyStuck(Map<Acquisition, Blocked> waits) {
+        boolean dropped = true;
+        while (dropped) {
+            dropped = waits.values()
+                    .removeIf(blocked ->
+                            blocked.behind().stream().filter(waits::containsKey).count() < blocked.needed());
+        }
+        return !waits.isEmpty();
+    }
+
+    /** The shortest cycle that starts at {@code start}; empty when it only waits behind one. */
+    private static List<Acquisition> cycleThrough(Acquisition start, Map<Acquisition, Blocked> stuck) {
+        Map<Acquisition, Acquisition> reachedFrom = new HashMap<>();
+        ArrayDeque<Acquisition> open = new ArrayDeque<>(List.of(start));
+        while (!open.isEmpty() && !reachedFrom.containsKey(start)) {
+            Acquisition wait = open.remove();
+            Blocked blocked = stuck.get(wait);
+            for (Acquisition next : blocked == null ? List.<Acquisition>of() : blocked.behind()) {
+                if (reachedFrom.putIfAbsent(next, wait) == null) {
+                    open.add(next);
+                }
+            }
+        }
+        ArrayDeque<Acquisition> cycle = new ArrayDeque<>();
+        for (Acquisition wait = reachedFrom.get(start);
+                wait != null;
+                wait = wait.equals(start) ? null : reachedFrom.get(wait)) {
+            cycle.addFirst(wait);
+        }
+        return List.copyOf(cycle);
+    }
+
+    private static String describe(List<Acquisition> cycle) {
+        return cycle.stream()
+                        .map(wait -> nameOf(wait) + " waits for "
+                                + Text.quote(wait.awaited().key()) + " behind ")
+                        .collect(Collectors.joining())
+                + nameOf(cycle.get(0));
+    }
+
+    private static String nameOf(Acquisition wait) {
+        return wait.owner == null ? "an asynchronous call" : "thread " + Text.quote(wait.owner.thread.getName());
+    }
+}

@@ -1,0 +1,21 @@
+package io.github.zklock.engine;
+
+import io.github.zklock.LockKind;
+import org.jspecify.annotations.Nullable;
+
+/** One key, granted once. */
+public sealed interface Grant permits Ticket {
+
+    String key();
+
+    LockKind kind();
+
+    long token();
+
+    /** Why the key was lost before its release; {@code null} while it is held, and after a clean release. */
+    @Nullable
+    String loss();
+
+    /** Runs {@code action} on a worker if the key is or gets lost. */
+    void onLost(Runnable action);
+}

@@ -1,0 +1,100 @@
+package io.github.zklock.engine;
+
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.zookeeper.KeeperException.Code;
+import org.apache.zookeeper.Op;
+import org.apache.zookeeper.OpResult;
+
+/** Sends the writes of different keys that queued up behind earlier ones as one transaction. */
+final class GroupCommit {
+
+    /** One key's atomic change. A key has at most one under way, so a zxid orders its nodes. */
+    interface Write {
+
+        List<Op> ops();
+
+        /** An upper bound on the size of the request and of its reply. */
+        int bytes();
+
+        void succeeded(List<OpResult> results);
+
+        /** After {@code CONNECTIONLOSS} the write may have happened; after any other code it has not. */
+        void failed(Code code, int culprit);
+    }
+
+    static final int MAX_BYTES = 128 * 1024;
+
+    /** The second keeps the server busy while the first is on its way back; more would only shrink the groups. */
+    private static final int MAX_IN_FLIGHT = 2;
+
+    private final Session session;
+    private final ArrayDeque<Write> queued = new ArrayDeque<>();
+    private int inFlight;
+
+    GroupCommit(Session session) {
+        this.session = session;
+    }
+
+    void submit(Write write) {
+        queued.add(write);
+    }
+
+    void flush() {
+        while (!queued.isEmpty() && !session.isReady()) {
+            queued.remove().failed(Code.CONNECTIONLOSS, 0);
+        }
+        while (!queued.isEmpty() && inFlight < MAX_IN_FLIGHT) {
+            List<Write> group = new ArrayList<>(queued.size());
+            int bytes = 0;
+            do {
+                bytes += queued.element().bytes();
+                group.add(queued.remove());
+            } while (!queued.isEmpty() && bytes + queued.element().bytes() <= MAX_BYTES);
+            send(group);
+        }
+    }
+
+    private void send(List<Write> group) {
+        List<Op> ops = new ArrayList<>(group.size() * 3);
+        group.forEach(write -> ops.addAll(write.ops()));
+        inFlight++;
+        session.write(ops, reply -> {
+            inFlight--;
+            if (reply.isOk()) {
+                succeeded(group, reply.get());
+            } else if (reply.isLost()) {
+                group.forEach(write -> write.failed(Code.CONNECTIONLOSS, 0));
+            } else {
+                refused(group, reply.code(), Session.culprit(reply));
+            }
+        });
+    }
+
+    private static void succeeded(List<Write> group, List<OpResult> results) {
+        int first = 0;
+        for (Write write : group) {
+            int end = first + write.ops().size();
+            write.succeeded(results.subList(first, end));
+            first = end;
+        }
+    }
+
+    /** A reply names only the first culprit, so the others go again one by one rather than fail together again. */
+    private void refused(List<Write> group, Code code, int culprit) {
+        int first = 0;
+        for (Write write : group) {
+            int end = first + write.ops().size();
+            if (culprit >= first && culprit < end) {
+                write.failed(code, culprit - first);
+            } else if (culprit >= end) {
+                // The server got past this one, so it is sound and may keep company.
+                queued.addFirst(write);
+            } else {
+                send(List.of(write));
+            }
+            first = end;
+        }
+    }
+}

@@ -1,0 +1,8 @@
+/**
+ * The lock protocol on ZooKeeper. It knows nothing of Spring, re-entry or transactions; start reading at {@link
+ * io.github.zklock.engine.LockEngine}. Not public API.
+ */
+@NullMarked
+package io.github.zklock.engine;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,65 @@
+package io.github.zklock.template;
+
+import io.github.zklock.LockLostException;
+import io.github.zklock.engine.Grant;
+import io.github.zklock.engine.Text;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
+
+/** One granted key, kept for as long as any hold or transaction uses it. */
+final class Tenure {
+
+    final Grant grant;
+    final CallRecord call;
+
+    /** The thread that may re-enter it; {@code null} when it belongs to a call. */
+    final @Nullable ThreadHolds thread;
+
+    /** Whether work has committed under it, with no later work turned away for its loss. */
+    volatile boolean committed;
+
+    private final AtomicInteger users = new AtomicInteger(1);
+    private volatile @Nullable Long keepUntil;
+
+    Tenure(Grant grant, CallRecord call, @Nullable ThreadHolds thread) {
+        this.grant = grant;
+        this.call = call;
+        this.thread = thread;
+    }
+
+    /** False when the last user has just left, on another thread. */
+    boolean retain() {
+        return users.getAndUpdate(count -> count == 0 ? 0 : count + 1) > 0;
+    }
+
+    /** True for the last user, who must release the grant. */
+    boolean drop() {
+        return users.decrementAndGet() == 0;
+    }
+
+    boolean isInUse() {
+        return users.get() > 0;
+    }
+
+    void keepUntil(long time) {
+        Long current = keepUntil;
+        if (current == null || time - current > 0) {
+            keepUntil = time;
+        }
+    }
+
+    long timeToLinger() {
+        Long until = keepUntil;
+        return until == null ? 0 : until - System.nanoTime();
+    }
+
+    /** The error for a key that is lost; {@code null} for one that is not. */
+    @Nullable
+    LockLostException loss(String consequence) {
+        String reason = grant.loss();
+        return reason == null
+                ? null
+                : new LockLostException(
+                        grant.key(), "Lock " + Text.quote(grant.key()) + " was lost: " + reason + ". " + consequence);
+    }
+}
