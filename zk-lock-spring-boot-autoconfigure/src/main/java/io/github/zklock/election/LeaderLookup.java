@@ -1,0 +1,78 @@
+package io.github.zklock.election;
+
+import io.github.zklock.Instance;
+import io.github.zklock.LockInterruptedException;
+import io.github.zklock.LockUnavailableException;
+import io.github.zklock.engine.InstanceData;
+import io.github.zklock.engine.KeyPaths;
+import io.github.zklock.engine.LockEngine;
+import io.github.zklock.engine.LockNode;
+import io.github.zklock.engine.Text;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import org.apache.curator.framework.CuratorFramework;
+import org.apache.curator.framework.api.BackgroundPathable;
+import org.apache.curator.framework.api.CuratorEvent;
+import org.apache.curator.utils.ZKPaths;
+import org.apache.zookeeper.KeeperException;
+
+/** Reads from ZooKeeper who is first in a key's queue, within the connection timeout. */
+final class LeaderLookup {
+
+    private final CuratorFramework client;
+    private final long deadline;
+
+    private LeaderLookup(CuratorFramework client) {
+        this.client = client;
+        this.deadline = System.nanoTime()
+                + TimeUnit.MILLISECONDS.toNanos(client.getZookeeperClient().getConnectionTimeoutMs());
+    }
+
+    static Optional<Instance> holderOf(String key, LockEngine engine) {
+        try {
+            if (!engine.status().connected()) {
+                throw new KeeperException.ConnectionLossException();
+            }
+            return new LeaderLookup(engine.client()).first(ZKPaths.makePath(engine.root(), KeyPaths.encode(key)));
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new LockInterruptedException(
+                    key, "Reading the holder of " + Text.quote(key) + " was interrupted.", e);
+        } catch (Exception e) {
+            throw new LockUnavailableException(key, "ZooKeeper did not say who holds " + Text.quote(key) + ": " + e, e);
+        }
+    }
+
+    private Optional<Instance> first(String keyPath) throws Exception {
+        while (true) {
+            List<String> children = read(client.getChildren(), keyPath)
+                    .map(CuratorEvent::getChildren)
+                    .orElse(List.of());
+            List<LockNode> queue = LockNode.queue(children);
+            if (queue.isEmpty()) {
+                return Optional.empty();
+            }
+            String node = queue.get(0).name();
+            Optional<CuratorEvent> owner = read(client.getData(), ZKPaths.makePath(keyPath, node));
+            // With no node, the leader has changed between the two reads.
+            if (owner.isPresent()) {
+                return Optional.of(InstanceData.decode(node, owner.get().getData()));
+            }
+        }
+    }
+
+    /** Empty when there is no such node. In the background, because Curator's retries have no deadline. */
+    private Optional<CuratorEvent> read(BackgroundPathable<?> request, String path) throws Exception {
+        CompletableFuture<CuratorEvent> reply = new CompletableFuture<>();
+        request.inBackground((unused, event) -> reply.complete(event)).forPath(path);
+        CuratorEvent event = reply.get(deadline - System.nanoTime(), TimeUnit.NANOSECONDS);
+        KeeperException.Code code = KeeperException.Code.get(event.getResultCode());
+        return switch (code) {
+            case OK -> Optional.of(event);
+            case NONODE -> Optional.empty();
+            default -> throw KeeperException.create(code, path);
+        };
+    }
+}
