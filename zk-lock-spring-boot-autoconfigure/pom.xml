@@ -127,6 +127,11 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>org.springframework</groupId>
+      <artifactId>spring-core-test</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>com.h2database</groupId>
       <artifactId>h2</artifactId>
       <scope>test</scope>
@@ -191,4 +196,63 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <!-- Released servers for OldServerTest, which runs only when no group is excluded. -->
+      <id>old-servers</id>
+      <activation>
+        <property>
+          <name>excludedGroups</name>
+          <value>none</value>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-dependency-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>old-servers</id>
+                <phase>generate-test-resources</phase>
+                <goals>
+                  <goal>copy</goal>
+                </goals>
+                <configuration>
+                  <outputDirectory>${project.build.directory}/old-servers</outputDirectory>
+                  <artifactItems>
+                    <artifactItem>
+                      <groupId>org.apache.zookeeper</groupId>
+                      <artifactId>zookeeper</artifactId>
+                      <version>3.4.14</version>
+                    </artifactItem>
+                    <artifactItem>
+                      <groupId>org.apache.zookeeper</groupId>
+                      <artifactId>zookeeper</artifactId>
+                      <version>3.5.10</version>
+                    </artifactItem>
+                    <artifactItem>
+                      <groupId>org.apache.zookeeper</groupId>
+                      <artifactId>zookeeper-jute</artifactId>
+                      <version>3.5.10</version>
+                    </artifactItem>
+                    <artifactItem>
+                      <groupId>org.apache.zookeeper</groupId>
+                      <artifactId>zookeeper</artifactId>
+                      <version>3.6.0</version>
+                    </artifactItem>
+                    <artifactItem>
+                      <groupId>org.apache.zookeeper</groupId>
+                      <artifactId>zookeeper-jute</artifactId>
+                      <version>3.6.0</version>
+                    </artifactItem>
+                  </artifactItems>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

@@ -1,0 +1,114 @@
+package io.github.zklock.autoconfigure;
+
+import io.github.zklock.ZkClientCustomizer;
+import io.github.zklock.engine.EngineSettings;
+import io.github.zklock.engine.LockEngine;
+import java.util.Arrays;
+import java.util.Locale;
+import org.apache.curator.framework.CuratorFramework;
+import org.apache.curator.framework.CuratorFrameworkFactory;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.boot.actuate.endpoint.SanitizingFunction;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.boot.context.properties.ConfigurationPropertiesBindHandlerAdvisor;
+import org.springframework.boot.context.properties.EnableConfigurationProperties;
+import org.springframework.boot.logging.LoggingSystem;
+import org.springframework.boot.ssl.SslBundles;
+import org.springframework.context.ApplicationContext;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Fallback;
+import org.springframework.context.annotation.ImportRuntimeHints;
+
+/** The engine and its client. They connect as they are created, so that other beans can lock while they initialize. */
+@Configuration(proxyBeanMethods = false)
+@ConditionalOnZk("enabled")
+@EnableConfigurationProperties(ZkProperties.class)
+@ImportRuntimeHints(ZkRuntimeHints.class)
+class ConnectionConfiguration {
+
+    private static final String CLIENT = "zkLockClient";
+
+    @Bean
+    static ConfigurationPropertiesBindHandlerAdvisor zkLockBindHandlerAdvisor() {
+        return ZkBindHandler::new;
+    }
+
+    @Bean
+    Destination zkLockDestination(
+            ZkProperties properties,
+            ObjectProvider<ZkConnectionDetails> services,
+            ObjectProvider<CuratorFramework> clients,
+            ObjectProvider<LoggingSystem> logging,
+            ApplicationContext context) {
+        logging.ifUnique(ClientLogLevels::applyTo);
+        // Asking the provider when ours is the only client would ask for a bean that needs this one.
+        boolean hasOwnClient = Arrays.stream(context.getBeanNamesForType(CuratorFramework.class))
+                .anyMatch(name -> !name.equals(CLIENT));
+        return Destination.choose(
+                properties,
+                services.orderedStream().toList(),
+                hasOwnClient ? clients.getIfUnique() : null,
+                context.getClassLoader());
+    }
+
+    @Bean
+    Startup zkLockStartup(ZkProperties properties, Destination destination) {
+        return new Startup(properties, destination);
+    }
+
+    @Bean
+    LockEngine zkLockEngine(
+            ZkProperties properties,
+            Destination destination,
+            Startup startup,
+            ObjectProvider<SslBundles> sslBundles,
+            ObjectProvider<ZkClientCustomizer> customizers) {
+        CuratorFrameworkFactory.Builder builder =
+                ClientBuilders.from(properties, destination, sslBundles.getIfAvailable());
+        customizers.orderedStream().forEach(customizer -> customizer.customize(builder));
+        LockEngine engine =
+                new LockEngine(builder, EngineSettings.of(properties.lock().root()));
+        try {
+            startup.connect(engine, builder);
+        } catch (RuntimeException e) {
+            engine.close();
+            throw e;
+        }
+        return engine;
+    }
+
+    /** Beside the application's own client, ours is injected only by its name. */
+    @Bean(name = CLIENT, destroyMethod = "", defaultCandidate = false)
+    @ConditionalOnBean(CuratorFramework.class)
+    @Fallback
+    CuratorFramework zkLockClientByName(LockEngine engine) {
+        return engine.client();
+    }
+
+    /** A fallback, in case a later auto-configuration adds a client. */
+    @Bean(name = CLIENT, destroyMethod = "")
+    @ConditionalOnMissingBean
+    @Fallback
+    CuratorFramework zkLockClientByType(LockEngine engine) {
+        return engine.client();
+    }
+
+    @Configuration(proxyBeanMethods = false)
+    @ConditionalOnClass(SanitizingFunction.class)
+    static class Endpoints {
+
+        /** Hides the password also where the env and configprops endpoints are set to show values. */
+        @Bean
+        SanitizingFunction zkLockPasswordSanitizer() {
+            return data -> data.getKey()
+                            .toLowerCase(Locale.ROOT)
+                            .replaceAll("[._-]", "")
+                            .equals("zkauthpassword")
+                    ? data.withSanitizedValue()
+                    : data;
+        }
+    }
+}

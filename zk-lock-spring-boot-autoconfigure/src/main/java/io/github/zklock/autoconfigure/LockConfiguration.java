@@ -1,0 +1,58 @@
+package io.github.zklock.autoconfigure;
+
+import io.github.zklock.DistributedLockTemplate;
+import io.github.zklock.LeaderElection;
+import io.github.zklock.election.ZkLeaderElection;
+import io.github.zklock.engine.LockEngine;
+import io.github.zklock.monitor.ZkClusterMonitor;
+import io.github.zklock.template.CommitGuard;
+import io.github.zklock.template.LockObserver;
+import io.github.zklock.template.ZkLockTemplate;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.context.ApplicationContext;
+import org.springframework.context.ApplicationEventPublisher;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.DependsOn;
+
+/** The template, and what stands on it. */
+@Configuration(proxyBeanMethods = false)
+@ConditionalOnZk("enabled")
+class LockConfiguration {
+
+    @Bean
+    @ConditionalOnMissingBean(DistributedLockTemplate.class)
+    @DependsOn("zkLockLocalInstance") // So that the first lock node already names its owner.
+    ZkLockTemplate zkLockTemplate(LockEngine engine, ZkProperties properties, ObjectProvider<LockObserver> observer) {
+        return new ZkLockTemplate(
+                engine, properties.lock().waitFor(), observer.getIfAvailable(() -> LockObserver.NONE));
+    }
+
+    @Bean
+    @ConditionalOnMissingBean(LeaderElection.class)
+    ZkLeaderElection zkLeaderElection(
+            DistributedLockTemplate template, LockEngine engine, ApplicationEventPublisher events) {
+        return new ZkLeaderElection(template, engine, events);
+    }
+
+    @Bean
+    GracefulShutdown zkLockShutdown(
+            ApplicationContext context,
+            LockEngine engine,
+            ObjectProvider<ZkLockTemplate> template,
+            ObjectProvider<ZkClusterMonitor> monitor) {
+        return new GracefulShutdown(context, engine, template.getIfUnique(), monitor.getIfUnique());
+    }
+
+    @Configuration(proxyBeanMethods = false)
+    @ConditionalOnClass(name = "org.springframework.transaction.TransactionExecutionListener")
+    static class Transactions {
+
+        @Bean
+        static CommitGuard zkLockCommitGuard() {
+            return new CommitGuard();
+        }
+    }
+}

@@ -1,0 +1,177 @@
+package io.github.zklock.autoconfigure;
+
+import io.github.zklock.engine.LockEngine;
+import io.github.zklock.engine.Text;
+import io.github.zklock.engine.Threads;
+import io.github.zklock.monitor.ZkClusterMonitor;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import org.apache.curator.framework.CuratorFrameworkFactory;
+import org.apache.curator.utils.ZKPaths;
+import org.apache.zookeeper.KeeperException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.core.NestedExceptionUtils;
+
+/**
+ * Waits for the first connection and the first registration, and says what to change when ZooKeeper is absent or
+ * refuses. {@code zk.fail-fast=false} excuses only its absence.
+ */
+final class Startup {
+
+    private static final Logger log = LoggerFactory.getLogger(Startup.class);
+
+    private final ZkProperties properties;
+    private final Destination destination;
+    private volatile boolean connected;
+
+    Startup(ZkProperties properties, Destination destination) {
+        this.properties = properties;
+        this.destination = destination;
+    }
+
+    /** Starts {@code engine}, which was made from {@code builder}. */
+    void connect(LockEngine engine, CuratorFrameworkFactory.Builder builder) {
+        CompletableFuture<Void> supported = ServerProbe.onConnect(engine.client());
+        engine.start();
+        CompletableFuture<Void> usable = CompletableFuture.allOf(supported, engine.ready())
+                .thenRunAsync(
+                        () -> settleIn(engine, builder),
+                        task -> Threads.named("zk-lock-start").newThread(task).start());
+        for (CompletableFuture<Void> step : List.of(supported, engine.ready())) {
+            var unused = step.exceptionally(refusal -> {
+                usable.completeExceptionally(refusal);
+                return null;
+            });
+        }
+        await(usable, properties.lock().root());
+    }
+
+    void register(ZkClusterMonitor monitor) {
+        CompletableFuture<Void> registered = monitor.start();
+        if (connected) {
+            await(registered, properties.monitor().root());
+        }
+    }
+
+    private void settleIn(LockEngine engine, CuratorFrameworkFactory.Builder builder) {
+        closeIfOpen(engine, builder, properties.lock().root());
+        if (properties.monitor().enabled()) {
+            closeIfOpen(engine, builder, properties.monitor().root());
+        }
+        connected = true;
+        long granted = engine.status().sessionTimeout().toMillis();
+        log.info("Connected to ZooKeeper at {}", destination.address());
+        if (granted != builder.getSessionTimeoutMs()) {
+            log.warn(
+                    "ZooKeeper granted a session timeout of {}ms, not the {}ms of zk.session-timeout. Locks go by the"
+                            + " granted one. The servers' minSessionTimeout and maxSessionTimeout bound it.",
+                    granted,
+                    builder.getSessionTimeoutMs());
+        }
+    }
+
+    private void closeIfOpen(LockEngine engine, CuratorFrameworkFactory.Builder builder, String root) {
+        String inNamespace = ZKPaths.fixForNamespace(builder.getNamespace(), root);
+        try {
+            OpenRoots.close(
+                    engine.client(),
+                    root,
+                    builder.getAclProvider().getAclForPath(inNamespace),
+                    destination.fullPath(root));
+        } catch (Exception e) {
+            throw new CompletionException(explain(e, root));
+        }
+    }
+
+    private void await(CompletableFuture<Void> step, String root) {
+        Duration patience = properties.failFast() ? patience() : properties.connectionTimeout();
+        try {
+            step.get(patience.toMillis(), TimeUnit.MILLISECONDS);
+        } catch (ExecutionException e) {
+            throw explain(e, root);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new IllegalStateException("Interrupted while waiting for ZooKeeper.", e);
+        } catch (TimeoutException e) {
+            String problem = "ZooKeeper at " + destination.address() + " did not answer within " + patience.toMillis()
+                    + "ms: " + Reachability.describe(destination.address()) + ".";
+            if (properties.failFast()) {
+                throw new ZkStartupException(
+                        problem,
+                        "Start ZooKeeper, or correct zk.connect-string. To start while it is down and join later, set"
+                                + " zk.fail-fast=false.");
+            }
+            log.warn("{} Starting without it; locks are unavailable until it answers.", problem);
+            var unused = step.exceptionally(late -> {
+                log.error(explain(late, root).getMessage());
+                return null;
+            });
+        }
+    }
+
+    /**
+     * Time for a second attempt, and for the client to give up on a silent minority of the servers: it grants each an
+     * equal share of the session timeout.
+     */
+    private Duration patience() {
+        int servers = destination.address().servers().size();
+        return properties
+                .connectionTimeout()
+                .multipliedBy(2)
+                .plus(properties.sessionTimeout().dividedBy(servers).multipliedBy(servers / 2));
+    }
+
+    private ZkStartupException explain(Throwable failure, String root) {
+        for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
+            if (cause instanceof ZkStartupException explained) {
+                return explained;
+            }
+            if (cause instanceof KeeperException refusal) {
+                return explain(refusal, root);
+            }
+        }
+        return new ZkStartupException(
+                "Connecting to ZooKeeper at " + destination.address() + " failed: "
+                        + NestedExceptionUtils.getMostSpecificCause(failure) + ".",
+                "Check the zk.* properties and any ZkClientCustomizer.",
+                failure);
+    }
+
+    private ZkStartupException explain(KeeperException refusal, String root) {
+        String server = "ZooKeeper at " + destination.address();
+        String path = Text.quote(destination.fullPath(root));
+        String user = properties.auth().username();
+        return switch (refusal.code()) {
+            case UNIMPLEMENTED ->
+                new ZkStartupException(
+                        server + " is older than 3.6, the oldest version that zk-lock works with.",
+                        "Upgrade the servers to ZooKeeper 3.6 or later.",
+                        refusal);
+            case NOAUTH ->
+                new ZkStartupException(
+                        server + " denies " + (user != null ? "the user " + Text.quote(user) : "this client")
+                                + " access to " + path + ".",
+                        (user != null ? "Check" : "Set") + " zk.auth.username and zk.auth.password: a wrong password"
+                                + " counts as another user. Or grant access in the ACL of that node and, while it does"
+                                + " not exist, of its parent.",
+                        refusal);
+            case AUTHFAILED, SESSIONCLOSEDREQUIRESASLAUTH ->
+                new ZkStartupException(
+                        server + " rejected the login, or demands one that this client did not give.",
+                        "For SASL, check the Client section of the file that java.security.auth.login.config names."
+                                + " For digest, check zk.auth.username and zk.auth.password.",
+                        refusal);
+            default ->
+                new ZkStartupException(
+                        server + " failed to prepare " + path + ": " + refusal.getMessage() + ".",
+                        "Check that node and the servers' logs.",
+                        refusal);
+        };
+    }
+}

@@ -1,0 +1,18 @@
+package io.github.zklock.autoconfigure;
+
+import io.github.zklock.aop.ZkLockAopConfiguration;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.context.annotation.Import;
+
+/**
+ * Sets up locks, leader election and liveness from the {@code zk.*} properties. The annotation's support is there even
+ * with {@code zk.enabled=false}, so that it can refuse to run a method unlocked.
+ */
+@AutoConfiguration(afterName = "org.springframework.cloud.zookeeper.ZookeeperAutoConfiguration")
+@Import({
+    ZkLockAopConfiguration.class,
+    ConnectionConfiguration.class,
+    LockConfiguration.class,
+    LivenessConfiguration.class
+})
+public final class ZkLockAutoConfiguration {}

@@ -1,0 +1,22 @@
+package io.github.zklock.autoconfigure;
+
+import org.apache.zookeeper.ClientCnxnSocketNIO;
+import org.apache.zookeeper.ClientCnxnSocketNetty;
+import org.jspecify.annotations.Nullable;
+import org.springframework.aot.hint.BindingReflectionHintsRegistrar;
+import org.springframework.aot.hint.MemberCategory;
+import org.springframework.aot.hint.RuntimeHints;
+import org.springframework.aot.hint.RuntimeHintsRegistrar;
+
+/** The classes that ZooKeeper's client creates by name, and the record components that name our properties. */
+final class ZkRuntimeHints implements RuntimeHintsRegistrar {
+
+    @Override
+    public void registerHints(RuntimeHints hints, @Nullable ClassLoader classLoader) {
+        hints.reflection()
+                .registerType(ClientCnxnSocketNIO.class, MemberCategory.INVOKE_DECLARED_CONSTRUCTORS)
+                .registerType(ClientCnxnSocketNetty.class, MemberCategory.INVOKE_DECLARED_CONSTRUCTORS)
+                .registerType(BundleClientConfig.ContextSupplier.class, MemberCategory.INVOKE_DECLARED_CONSTRUCTORS);
+        new BindingReflectionHintsRegistrar().registerReflectionHints(hints.reflection(), ZkProperties.class);
+    }
+}
