@@ -22,12 +22,23 @@ final class GroupCommit {
 
         /** After {@code CONNECTIONLOSS} the write may have happened; after any other code it has not. */
         void failed(Code code, int culprit);
+
+        String keyPath();
+
+        /** Whether a failure only means that it guessed wrongly whether its key has a node. */
+        boolean isWrongGuess(Code code, int culprit);
+
+        /** True if it can go as it is. Otherwise it has failed itself, as the server would have. */
+        boolean checkGuess(boolean keyExists);
     }
 
     static final int MAX_BYTES = 128 * 1024;
 
     /** The second keeps the server busy while the first is on its way back; more would only shrink the groups. */
     private static final int MAX_IN_FLIGHT = 2;
+
+    /** This many are quicker sent one by one than checked first. */
+    private static final int FEW = 2;
 
     private final Session session;
     private final ArrayDeque<Write> queued = new ArrayDeque<>();
@@ -81,20 +92,42 @@ final class GroupCommit {
         }
     }
 
-    /** A reply names only the first culprit, so the others go again one by one rather than fail together again. */
+    /** A reply names only the first culprit. Those before it are sound; any of those after it may be another. */
     private void refused(List<Write> group, Code code, int culprit) {
+        List<Write> untried = new ArrayList<>();
+        boolean wrongGuess = false;
         int first = 0;
         for (Write write : group) {
             int end = first + write.ops().size();
-            if (culprit >= first && culprit < end) {
-                write.failed(code, culprit - first);
-            } else if (culprit >= end) {
-                // The server got past this one, so it is sound and may keep company.
+            if (culprit >= end) {
                 queued.addFirst(write);
+            } else if (culprit >= first) {
+                wrongGuess = write.isWrongGuess(code, culprit - first);
+                write.failed(code, culprit - first);
             } else {
-                send(List.of(write));
+                untried.add(write);
             }
             first = end;
         }
+        if (wrongGuess && untried.size() > FEW) {
+            checkGuesses(untried);
+        } else {
+            untried.forEach(write -> send(List.of(write)));
+        }
+    }
+
+    /** Wrong guesses come in crowds, as when another instance used these keys first. One read corrects them all. */
+    private void checkGuesses(List<Write> writes) {
+        inFlight++;
+        session.readAll(
+                writes.stream().map(write -> Op.getData(write.keyPath())).toList(), reply -> {
+                    inFlight--;
+                    for (int i = writes.size() - 1; i >= 0; i--) {
+                        if (!reply.isOk()
+                                || writes.get(i).checkGuess(reply.get().get(i) instanceof OpResult.GetDataResult)) {
+                            queued.addFirst(writes.get(i));
+                        }
+                    }
+                });
     }
 }

@@ -61,6 +61,25 @@ final class KeyWrite implements GroupCommit.Write {
     }
 
     @Override
+    public String keyPath() {
+        return key.path;
+    }
+
+    @Override
+    public boolean isWrongGuess(Code code, int culprit) {
+        return culprit == leaving.size() && code == errorOfWrongGuess();
+    }
+
+    @Override
+    public boolean checkGuess(boolean keyExists) {
+        boolean right = !leaving.isEmpty() || keyExists != createsKey;
+        if (!right) {
+            failed(errorOfWrongGuess(), 0);
+        }
+        return right;
+    }
+
+    @Override
     public void succeeded(List<OpResult> results) {
         key.answered();
         leaving.forEach(key::deleted);
@@ -97,5 +116,9 @@ final class KeyWrite implements GroupCommit.Write {
         } else {
             key.refused(code);
         }
+    }
+
+    private Code errorOfWrongGuess() {
+        return createsKey ? Code.NODEEXISTS : Code.NONODE;
     }
 }

@@ -166,7 +166,9 @@ public final class LockEngine implements AutoCloseable {
     /** Ends every hold and the session. It waits for ZooKeeper no longer than the connection timeout. */
     @Override
     public void close() {
-        lock.run(keeper::close);
+        if (!lock.call(keeper::close)) {
+            return;
+        }
         FutureTask<Boolean> closing = new FutureTask<>(connector.client()::close, true);
         workers.execute(closing);
         if (!Release.awaitUninterruptibly(closing, table.connectionTimeout())) {

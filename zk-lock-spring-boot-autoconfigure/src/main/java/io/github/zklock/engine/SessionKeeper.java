@@ -64,10 +64,15 @@ final class SessionKeeper {
         });
     }
 
-    void close() {
+    /** False when it was closed already. */
+    boolean close() {
+        if (closed) {
+            return false;
+        }
         closed = true;
         table.refuse(Failures.shuttingDown());
         table.session().end("the application has shut down");
+        return true;
     }
 
     private void sessionChanged(Session session) {

@@ -1,0 +1,138 @@
+package io.github.zklock.engine;
+
+import static io.github.zklock.template.Cluster.LONG;
+import static io.github.zklock.template.Cluster.eventually;
+import static java.time.Duration.ZERO;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.github.zklock.HeldLock;
+import io.github.zklock.LockMode;
+import io.github.zklock.LockRequest;
+import io.github.zklock.LockUnavailableException;
+import io.github.zklock.template.Cluster;
+import io.github.zklock.template.LockObserver;
+import io.github.zklock.template.ZkLockTemplate;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.curator.framework.CuratorFramework;
+import org.apache.zookeeper.CreateMode;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** A key's node from its creation to its sweeping, and the limits on the way. */
+class KeyLifeTest {
+
+    @RegisterExtension
+    final Cluster cluster = new Cluster();
+
+    @Test
+    void tokenGrowsAfterTheKeyWasSwept() {
+        ZkLockTemplate locks = sweepingAfter(Duration.ofMillis(50));
+        long before = locks.execute("k", LONG, HeldLock::fencingToken);
+        eventually().until(() -> keyNodes() == 0);
+        long after = locks.execute("k", LONG, HeldLock::fencingToken);
+        assertThat(after).isGreaterThan(before);
+    }
+
+    @Test
+    void sweeperLeavesKeysThatOthersHaveUsedSince() {
+        ZkLockTemplate sweeping = sweepingAfter(Duration.ofSeconds(1));
+        ZkLockTemplate other = cluster.locks();
+        List<String> keys = IntStream.range(0, 50).mapToObj(i -> "key-" + i).toList();
+        other.acquire(LockRequest.of(keys)).close();
+        HeldLock first = sweeping.acquire(LockRequest.of(keys));
+        var later = other.acquireAsync(LockRequest.of(List.of("key-7", "key-8")));
+        first.close();
+        eventually().until(() -> keyNodes() == 2);
+        assertThat(later.join().isHeld()).isTrue();
+    }
+
+    @Test
+    void sessionRefusesMoreNodesThanItsCloseCanCarry() {
+        Cluster.Member member = cluster.join();
+        List<HeldLock> holds = new ArrayList<>();
+        assertThatThrownBy(() -> {
+                    for (int i = 0; i < 100; i++) {
+                        holds.add(member.locks().acquire(LockRequest.of(keys(i * 100, 100))));
+                    }
+                })
+                .isInstanceOf(LockUnavailableException.class)
+                .hasMessageContaining("512 KiB");
+        assertThat(holds).hasSizeGreaterThan(60).allMatch(HeldLock::isHeld);
+        holds.remove(0).close();
+        member.locks().acquire("room again").close();
+
+        holds.forEach(HeldLock::close);
+        for (int i = 0; i < holds.size(); i++) {
+            member.locks().acquireAsync(LockRequest.of(keys(i * 100, 100))).join();
+        }
+        member.engine().close();
+        assertThat(cluster.ephemerals()).isZero();
+        cluster.locks().acquire("key-100", ZERO).close();
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {Integer.MAX_VALUE - (1 << 20) - 10, Integer.MAX_VALUE - 1})
+    void orderHoldsWhenTheSequenceNumberNearsItsEnd(int sequence) throws Exception {
+        cluster.locks().acquire("k").close();
+        cluster.server().getZKDatabase().getNode("/locks/k").stat.setCversion(sequence);
+        List<Long> tokens = new ArrayList<>();
+        AtomicInteger inside = new AtomicInteger();
+        List<Future<Object>> instances = Stream.generate(cluster::locks).limit(3).toList().stream()
+                .map(locks -> cluster.inBackground(() -> {
+                    for (int i = 0; i < 30; i++) {
+                        locks.run("k", LONG, lock -> {
+                            assertThat(inside.incrementAndGet()).isOne();
+                            assertThat(LockNode.queue(cluster.nodesOf("k"))
+                                            .get(0)
+                                            .sequence())
+                                    .isLessThanOrEqualTo((1L << 31) - (1L << 20));
+                            tokens.add(lock.fencingToken());
+                            inside.decrementAndGet();
+                        });
+                    }
+                    return null;
+                }))
+                .toList();
+        for (Future<Object> instance : instances) {
+            instance.get();
+        }
+        assertThat(tokens).hasSize(90).isSorted();
+        assertThat(cluster.server().getZKDatabase().getNode("/locks/k").stat.getCversion())
+                .isBetween(1, 200);
+    }
+
+    @Test
+    void childThatIsNoLockNodeIsLeftAloneAndAnUnknownKindExcludes() throws Exception {
+        ZkLockTemplate locks = cluster.locks();
+        CuratorFramework curator = cluster.curator();
+        curator.create().creatingParentsIfNeeded().forPath("/locks/k/notes");
+        locks.acquire("k", ZERO).close();
+        assertThat(cluster.nodesOf("k")).containsExactly("notes");
+
+        curator.create().withMode(CreateMode.EPHEMERAL_SEQUENTIAL).forPath("/locks/k/future-kind-");
+        assertThat(locks.tryAcquire(LockRequest.of("k").mode(LockMode.READ).waitFor(ZERO)))
+                .isEmpty();
+    }
+
+    private ZkLockTemplate sweepingAfter(Duration idle) {
+        return cluster.join(cluster.builder(), new EngineSettings("/locks", idle), LockObserver.NONE)
+                .locks();
+    }
+
+    private int keyNodes() throws Exception {
+        return cluster.server().getZKDatabase().statNode("/locks", null).getNumChildren();
+    }
+
+    static List<String> keys(int first, int count) {
+        return IntStream.range(first, first + count).mapToObj(i -> "key-" + i).toList();
+    }
+}
