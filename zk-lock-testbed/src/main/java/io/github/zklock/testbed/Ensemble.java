@@ -21,6 +21,9 @@ import org.apache.zookeeper.server.quorum.QuorumPeerMain;
 /** Real ZooKeeper server processes on loopback, with their data in a temporary directory. */
 public final class Ensemble implements AutoCloseable {
 
+    /** How long a follower keeps calling a new leader that does not listen yet. */
+    private static final Duration FOLLOWER_PATIENCE = Duration.ofSeconds(4);
+
     private final Path directory;
     private final List<Server> servers = new ArrayList<>();
     private final List<Relay> relays = new ArrayList<>();
@@ -153,7 +156,8 @@ public final class Ensemble implements AutoCloseable {
         UnaryOperator<byte[]> redirect =
                 bytes -> new String(bytes, ISO_8859_1).replace(direct, relayed).getBytes(ISO_8859_1);
         for (Relay link : List.of(
-                keep(new Relay(routes[from][to].quorum(), routes[to][to].quorum(), UnaryOperator.identity())),
+                keep(new Relay(routes[from][to].quorum(), routes[to][to].quorum(), UnaryOperator.identity())
+                        .retryingFor(FOLLOWER_PATIENCE)),
                 keep(new Relay(routes[from][to].election(), routes[to][to].election(), redirect)))) {
             servers.get(from).addPeerLink(link);
             servers.get(to).addPeerLink(link);

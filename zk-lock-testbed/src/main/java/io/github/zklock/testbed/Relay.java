@@ -28,6 +28,7 @@ public final class Relay implements AutoCloseable {
     }
 
     private static final byte[] END = new byte[0];
+    private static final long RETRY_MILLIS = 50;
 
     private final int targetPort;
     private final UnaryOperator<byte[]> greeting;
@@ -36,6 +37,7 @@ public final class Relay implements AutoCloseable {
     private final AtomicLong swallowed = new AtomicLong();
     private volatile State state = State.OPEN;
     private volatile long delayNanos;
+    private volatile Duration patience = Duration.ZERO;
 
     /** {@code greeting} may change the first bytes that each client sends. */
     Relay(int port, int targetPort, UnaryOperator<byte[]> greeting) {
@@ -112,6 +114,29 @@ public final class Relay implements AutoCloseable {
         cut();
     }
 
+    /** Keeps trying a target that refuses. A client that would retry a refusal never sees one through a relay. */
+    Relay retryingFor(Duration patience) {
+        this.patience = patience;
+        return this;
+    }
+
+    private Socket connectToTarget() throws IOException, InterruptedException {
+        long end = System.nanoTime() + patience.toNanos();
+        while (true) {
+            Socket socket = new Socket();
+            try {
+                socket.connect(Loopback.socketAddress(targetPort));
+                return socket;
+            } catch (IOException refused) {
+                socket.close();
+                if (System.nanoTime() - end >= 0) {
+                    throw refused;
+                }
+                Thread.sleep(RETRY_MILLIS);
+            }
+        }
+    }
+
     private synchronized void enter(State next) {
         state = next;
         notifyAll();
@@ -147,7 +172,7 @@ public final class Relay implements AutoCloseable {
     private final class Connection {
 
         private final Socket client;
-        private final Socket server = new Socket();
+        private volatile Socket server = new Socket();
         private volatile boolean lostBytes;
 
         Connection(Socket client) {
@@ -160,7 +185,7 @@ public final class Relay implements AutoCloseable {
                     close();
                     return;
                 }
-                server.connect(Loopback.socketAddress(targetPort));
+                server = connectToTarget();
                 server.setTcpNoDelay(true);
                 client.setTcpNoDelay(true);
             } catch (IOException | InterruptedException refused) {
