@@ -1,0 +1,83 @@
+package io.github.zklock.chaos;
+
+import io.github.zklock.chaos.Verdict.Evidence;
+import io.github.zklock.chaos.Violations.Rule;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+
+/** Deals faults to a working cluster from a shuffled deck, one after another, and has the history judged. */
+final class ChaosRun {
+
+    private static final Duration SHORTEST_FAULT = Duration.ofMillis(200);
+    /** Past a session and past the servers' own patience with each other. */
+    private static final Duration LONGEST_FAULT = Cluster.TICK.multipliedBy(8);
+
+    private static final Duration LONGEST_CALM = Duration.ofSeconds(5);
+
+    private final Plan plan;
+    private final Random random;
+    private final Violations violations = new Violations();
+    private final Map<Fault, Long> faults = new EnumMap<>(Fault.class);
+
+    ChaosRun(Plan plan) {
+        this.plan = plan;
+        this.random = new Random(plan.seed());
+    }
+
+    Report run() throws IOException {
+        Evidence evidence;
+        try (PrintWriter log =
+                        new PrintWriter(Files.newBufferedWriter(plan.directory().resolve("log.txt")), true);
+                Cluster cluster = new Cluster(plan, line -> hear(line, log))) {
+            cluster.awaitWorkers();
+            dealFaults(cluster, log);
+            evidence = cluster.finish();
+        }
+        Verdict verdict = new Verdict(evidence, plan.slack(), violations);
+        if (violations.examples().isEmpty()) {
+            for (Path journal : evidence.journals()) {
+                Files.delete(journal);
+            }
+        }
+        return new Report(plan, faults, verdict);
+    }
+
+    private void dealFaults(Cluster cluster, PrintWriter log) {
+        long end = System.nanoTime() + plan.duration().toNanos();
+        List<Fault> deck = new ArrayList<>();
+        while (System.nanoTime() < end) {
+            if (deck.isEmpty()) {
+                deck.addAll(List.of(Fault.values()));
+                Collections.shuffle(deck, random);
+            }
+            Sleep.forAtLeast(between(Duration.ZERO, LONGEST_CALM));
+            Fault fault = deck.remove(0);
+            Duration length = between(SHORTEST_FAULT, LONGEST_FAULT);
+            log.printf("%s for %d ms, from nanoTime %d%n", fault, length.toMillis(), System.nanoTime());
+            fault.strike(cluster, random.nextInt());
+            Sleep.forAtLeast(length);
+            cluster.heal(fault == Fault.KILL_WORKER);
+            faults.merge(fault, 1L, Long::sum);
+        }
+    }
+
+    private Duration between(Duration least, Duration most) {
+        return Duration.ofMillis(random.nextLong(least.toMillis(), most.toMillis()));
+    }
+
+    private void hear(String line, PrintWriter log) {
+        log.println(line);
+        if (line.contains(Worker.UNEXPECTED)) {
+            violations.add(Rule.NO_UNEXPECTED_ERROR, line);
+        }
+    }
+}

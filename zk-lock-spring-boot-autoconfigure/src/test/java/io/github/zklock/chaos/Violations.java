@@ -1,0 +1,39 @@
+package io.github.zklock.chaos;
+
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+
+/** Counts broken rules, and keeps the first few examples of each. */
+public final class Violations {
+
+    /** What a history must show. */
+    public enum Rule {
+        NO_CONFLICTING_HOLDS,
+        TOKENS_GROW,
+        NO_LOST_UPDATE,
+        CALLS_END_ON_TIME,
+        NO_NODE_LEFT,
+        NO_UNEXPECTED_ERROR
+    }
+
+    private static final int EXAMPLES_PER_RULE = 10;
+
+    private final Map<Rule, Long> counts = new EnumMap<>(Rule.class);
+    private final List<String> examples = new ArrayList<>();
+
+    synchronized void add(Rule rule, String example) {
+        if (counts.merge(rule, 1L, Long::sum) <= EXAMPLES_PER_RULE) {
+            examples.add(rule + ": " + example);
+        }
+    }
+
+    public synchronized long count(Rule rule) {
+        return counts.getOrDefault(rule, 0L);
+    }
+
+    public synchronized List<String> examples() {
+        return List.copyOf(examples);
+    }
+}

@@ -1,0 +1,131 @@
+package io.github.zklock.faults;
+
+import static java.util.concurrent.TimeUnit.MICROSECONDS;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.github.zklock.HeldLock;
+import io.github.zklock.LockInterruptedException;
+import io.github.zklock.LockRequest;
+import io.github.zklock.chaos.Sleep;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** A caller leaves by an interrupt, a timeout or a cancellation, at the worst moment. */
+class LeavingCallerTest extends OnOneServer {
+
+    private static final int ROUNDS = 60;
+
+    private final Random random = new Random(1);
+
+    @ParameterizedTest
+    @EnumSource
+    void interruptAtAnyPointKeepsTheFlagAndLeavesNoNode(Kind kind) {
+        Client client = scene.client(link, Client.LONG_SESSION);
+        Client other = scene.client();
+        // Stretches the acquire and the release, so that the interrupts fall all over them.
+        link.delay(Duration.ofMillis(1));
+
+        for (int round = 0; round < ROUNDS; round++) {
+            List<HeldLock> ahead = round % 2 == 0 ? List.of() : kind.occupy(other);
+            CompletableFuture<Void> free = closeWithin(ahead, 4000);
+            CompletableFuture<Void> sent = CompletableFuture.runAsync(Thread.currentThread()::interrupt, within(8000));
+            try {
+                client.locks()
+                        .acquire(round % 2 == 0 ? kind.request() : kind.rival())
+                        .close();
+            } catch (LockInterruptedException left) {
+                assertThat(Thread.currentThread().isInterrupted()).isTrue();
+            } finally {
+                sent.join();
+            }
+            assertThat(Thread.interrupted()).as("the flag in round %d", round).isTrue();
+            Patient.get(free);
+        }
+
+        assertKeyIsFree(kind, client);
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void timeoutThatRacesWithTheGrantEitherHoldsOrPassesTheKeyOn(Kind kind) {
+        Client client = scene.client();
+        Client other = scene.client();
+        Duration wait = Duration.ofMillis(6);
+
+        for (int round = 0; round < ROUNDS; round++) {
+            CompletableFuture<Void> free = closeWithin(kind.occupy(round % 2 == 0 ? other : client), 10_000);
+            Optional<HeldLock> grant = client.locks().tryAcquire(kind.rival().waitFor(wait));
+            grant.ifPresent(hold -> {
+                assertThat(hold.isHeld()).isTrue();
+                hold.close();
+            });
+            Patient.get(free);
+        }
+
+        assertKeyIsFree(kind, client);
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void cancellationThatRacesWithTheGrantEitherHoldsOrPassesTheKeyOn(Kind kind) {
+        Client client = scene.client();
+        Client other = scene.client();
+
+        for (int round = 0; round < ROUNDS; round++) {
+            CompletableFuture<Void> free = closeWithin(kind.occupy(round % 2 == 0 ? other : client), 2000);
+            CompletableFuture<HeldLock> wait = client.ask(kind.rival());
+            Sleep.forAtLeast(Duration.ofNanos(random.nextInt(3_000_000)));
+            if (!wait.cancel(false)) {
+                wait.join().close();
+            }
+            Patient.get(free);
+        }
+
+        assertKeyIsFree(kind, client);
+    }
+
+    @Test
+    void waiterDoesNotTakeTheLeavingOfTheOneAheadForItsTurn() {
+        List<HeldLock> holds = Kind.occupyAll(scene.client());
+        List<CompletableFuture<HeldLock>> cancelled = scene.queueRivals(scene.client(), 0);
+        Client shutDown = scene.client();
+        scene.queueRivals(shutDown, 1);
+        List<CompletableFuture<HeldLock>> last = scene.queueRivals(scene.client(), 2);
+
+        shutDown.close();
+        scene.awaitRivals(2);
+        cancelled.forEach(wait -> wait.cancel(false));
+        scene.awaitRivals(1);
+
+        Patient.await("the last waiters go on waiting")
+                .during(Duration.ofMillis(500))
+                .failFast(() -> assertThat(last).noneMatch(CompletableFuture::isDone))
+                .until(() -> holds.stream().allMatch(HeldLock::isHeld));
+        holds.forEach(HeldLock::close);
+        last.forEach(wait -> Patient.get(wait).close());
+        inspector.assertNoNodeIsLeft();
+    }
+
+    private void assertKeyIsFree(Kind kind, Client client) {
+        inspector.assertNoNodeIsLeft();
+        LockRequest request = kind.request();
+        client.take(request).close();
+        Patient.await("no claim is left")
+                .until(() -> client.engine().localClaims("", 1).isEmpty());
+    }
+
+    private CompletableFuture<Void> closeWithin(List<HeldLock> holds, int micros) {
+        return CompletableFuture.runAsync(() -> holds.forEach(HeldLock::close), within(micros));
+    }
+
+    private Executor within(int micros) {
+        return CompletableFuture.delayedExecutor(random.nextInt(micros), MICROSECONDS);
+    }
+}

@@ -1,0 +1,166 @@
+package io.github.zklock.faults;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.github.zklock.HeldLock;
+import io.github.zklock.LockRequest;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import org.junit.jupiter.api.Test;
+
+/** A write's fate is unknown to the client, while its session lives on. */
+class LostReplyTest extends OnOneServer {
+
+    @Test
+    void nodeOfANewKeyIsFoundAgain() {
+        assertNodesAreFoundAgain(clientPerKind(), 0);
+    }
+
+    @Test
+    void nodeOfAKnownKeyIsFoundAgainWithAHigherToken() {
+        List<Client> clients = clientPerKind();
+        long earlier = 0;
+        for (Kind kind : Kind.ALL) {
+            try (HeldLock hold = kind.pick(clients).take(kind.request())) {
+                earlier = Math.max(earlier, hold.fencingToken());
+            }
+        }
+        inspector.assertNoNodeIsLeft();
+
+        assertNodesAreFoundAgain(clients, earlier);
+    }
+
+    @Test
+    void nodeThatIsFoundAgainBehindAHolderKeepsItsPlaceAndWaits() {
+        List<Client> clients = clientPerKind();
+        List<HeldLock> holds = Kind.occupyAll(scene.client());
+        // A client's first write for a key that it does not know may be a wrong guess, which makes no node.
+        List<CompletableFuture<HeldLock>> first = ask(clients, Kind::rival);
+        scene.awaitRivals(1);
+        first.forEach(wait -> wait.cancel(false));
+        scene.awaitRivals(0);
+        settle(clients);
+
+        link.swallowReplies();
+        List<CompletableFuture<HeldLock>> waits = ask(clients, Kind::rival);
+        scene.awaitRivals(1);
+        List<List<String>> queues = queues();
+        link.heal();
+        settle(clients);
+
+        assertThat(queues()).isEqualTo(queues);
+        assertThat(waits).noneMatch(CompletableFuture::isDone);
+        holds.forEach(HeldLock::close);
+        waits.forEach(wait -> Patient.get(wait).close());
+        inspector.assertNoNodeIsLeft();
+    }
+
+    @Test
+    void nodeOfACallerWhoLeftMeanwhileIsRemoved() {
+        List<Client> clients = clientPerKind();
+        link.swallowReplies();
+        List<CompletableFuture<HeldLock>> waits = ask(clients, Kind::request);
+        Kind.ALL.forEach(kind -> inspector.awaitQueue(kind.key(), 1));
+
+        waits.forEach(wait -> wait.cancel(false));
+        link.heal();
+
+        inspector.assertNoNodeIsLeft();
+    }
+
+    @Test
+    void requestThatNeverArrivedIsSentAgain() {
+        Client client = scene.client(link, Client.LONG_SESSION);
+        link.stall();
+        List<CompletableFuture<HeldLock>> waits =
+                Kind.ALL.stream().map(kind -> client.ask(kind.request())).toList();
+
+        link.cut();
+        link.heal();
+
+        List<HeldLock> holds = waits.stream().map(Patient::get).toList();
+        assertThat(queues()).allSatisfy(queue -> assertThat(queue).hasSize(1));
+        holds.forEach(HeldLock::close);
+        inspector.assertNoNodeIsLeft();
+    }
+
+    @Test
+    void releaseThatQueuesTheNextLocalWaiterLeavesOneNode() {
+        Client client = scene.client(link, Client.LONG_SESSION);
+        LockRequest request = Kind.EXCLUSIVE.request();
+        HeldLock first = client.take(request);
+        CompletableFuture<HeldLock> local = client.ask(request);
+        CompletableFuture<HeldLock> remote = scene.client().ask(request);
+        inspector.awaitQueue(request.key(), 2);
+
+        link.swallowReplies();
+        CompletableFuture<Void> release = first.closeAsync();
+        // Unless the first hold was so short that the node's turn goes on.
+        Patient.get(CompletableFuture.anyOf(remote, local));
+        link.heal();
+
+        Patient.get(release);
+        List<CompletableFuture<Void>> done =
+                List.of(local.thenCompose(HeldLock::closeAsync), remote.thenCompose(HeldLock::closeAsync));
+        done.forEach(Patient::get);
+        assertThat(local.join().fencingToken()).isGreaterThan(first.fencingToken());
+        inspector.assertNoNodeIsLeft();
+    }
+
+    @Test
+    void releaseWhoseReplyIsLostIsNotTakenForALoss() {
+        List<Client> clients = clientPerKind();
+        List<HeldLock> holds =
+                ask(clients, Kind::request).stream().map(Patient::get).toList();
+
+        link.swallowReplies();
+        List<CompletableFuture<Void>> releases =
+                holds.stream().map(HeldLock::closeAsync).toList();
+        Kind.ALL.forEach(kind -> inspector.awaitQueue(kind.key(), 0));
+        link.heal();
+
+        assertThat(releases).allSatisfy(release -> assertThat(release).succeedsWithin(Patient.LIMIT));
+        inspector.assertNoNodeIsLeft();
+    }
+
+    private void assertNodesAreFoundAgain(List<Client> clients, long earlierToken) {
+        settle(clients);
+        link.swallowReplies();
+        List<CompletableFuture<HeldLock>> waits = ask(clients, Kind::request);
+        Kind.ALL.forEach(kind -> inspector.awaitQueue(kind.key(), 1));
+        List<List<String>> queues = queues();
+        assertThat(waits).noneMatch(CompletableFuture::isDone);
+
+        link.heal();
+        settle(clients);
+
+        assertThat(queues()).isEqualTo(queues);
+        List<HeldLock> holds = waits.stream().map(Patient::get).toList();
+        assertThat(holds).allMatch(hold -> hold.isHeld() && hold.fencingToken() > earlierToken);
+        holds.forEach(HeldLock::close);
+        inspector.assertNoNodeIsLeft();
+    }
+
+    /** A client has only a few writes in flight, so one client could not get every kind's through unanswered. */
+    private List<Client> clientPerKind() {
+        return Kind.ALL.stream()
+                .map(kind -> scene.client(link, Client.LONG_SESSION))
+                .toList();
+    }
+
+    private static List<CompletableFuture<HeldLock>> ask(List<Client> clients, Function<Kind, LockRequest> request) {
+        return Kind.ALL.stream()
+                .map(kind -> kind.pick(clients).ask(request.apply(kind)))
+                .toList();
+    }
+
+    /** Returns once each client is connected and has had its earlier requests answered. */
+    private static void settle(List<Client> clients) {
+        clients.forEach(client -> client.take(LockRequest.of("settle")).close());
+    }
+
+    private List<List<String>> queues() {
+        return Kind.ALL.stream().map(kind -> inspector.queue(kind.key())).toList();
+    }
+}

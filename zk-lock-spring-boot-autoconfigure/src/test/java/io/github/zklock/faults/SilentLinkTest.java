@@ -1,0 +1,94 @@
+package io.github.zklock.faults;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.github.zklock.HeldLock;
+import io.github.zklock.LockLostException;
+import io.github.zklock.LockRequest;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.Test;
+
+/** The client's packets vanish while its socket stays open, until its session has expired. */
+class SilentLinkTest extends OnOneServer {
+
+    @Test
+    void holderKnowsOfItsLossBeforeAnybodyElseIsGranted() {
+        Client rival = scene.client();
+        Client holder = scene.client(link, Client.SHORT_SESSION);
+        Witness witness = new Witness();
+        List<HeldLock> holds = witness.occupyAll("holder", holder);
+        AtomicInteger told = new AtomicInteger();
+        holds.forEach(hold -> hold.onLost(told::incrementAndGet));
+
+        link.stall();
+
+        assertThat(witness.watchTakeover(rival).examples()).isEmpty();
+        Patient.await("onLost").until(() -> told.get() == holds.size());
+        link.heal();
+        Patient.await("a new lease").until(() -> holder.engine().status().leaseValid());
+        assertThat(holds).noneMatch(HeldLock::isHeld);
+        holds.forEach(hold -> assertThatThrownBy(hold::close).isInstanceOf(LockLostException.class));
+        assertThat(told).hasValue(holds.size());
+    }
+
+    @Test
+    void keyIsNotHandedToAThreadOfTheSameInstanceOnceTheLeaseHasRunOut() {
+        Client rival = scene.client();
+        Client client = scene.client(link, Client.SHORT_SESSION);
+        LockRequest request = Kind.EXCLUSIVE.request();
+        HeldLock first = client.take(request);
+        CompletableFuture<HeldLock> second = client.ask(request);
+
+        link.stall();
+        HeldLock elsewhere = rival.take(request);
+        assertThatThrownBy(first::close).isInstanceOf(LockLostException.class);
+        link.heal();
+
+        inspector.awaitQueue(request.key(), 2);
+        assertThat(second).isNotDone();
+        elsewhere.close();
+        assertThat(Patient.get(second).fencingToken()).isGreaterThan(elsewhere.fencingToken());
+    }
+
+    @Test
+    void waitersQueueAgainOnTheNewSession() {
+        List<HeldLock> holds = Kind.occupyAll(scene.client());
+        Client waiter = scene.client(link, Client.SHORT_SESSION);
+        List<CompletableFuture<HeldLock>> waits = scene.queueRivals(waiter, 0);
+        long oldSession = waiter.sessionId();
+
+        link.stall();
+        scene.awaitRivals(0);
+        link.heal();
+
+        scene.awaitRivals(1);
+        assertThat(waiter.sessionId()).isNotEqualTo(oldSession);
+        assertThat(waits).noneMatch(CompletableFuture::isDone);
+        holds.forEach(HeldLock::close);
+        assertThat(waits).allSatisfy(wait -> assertThat(Patient.get(wait)).isNotNull());
+    }
+
+    @Test
+    void grantThatArrivesAfterTheSessionExpiredIsNotBelieved() {
+        Client rival = scene.client();
+        Client late = scene.client(link, Client.SHORT_SESSION);
+        LockRequest request = Kind.EXCLUSIVE.request();
+        HeldLock first = rival.take(request);
+        CompletableFuture<HeldLock> wait = late.ask(request);
+        inspector.awaitQueue(request.key(), 2);
+
+        // The news that it is first in line waits in the link while the key goes to somebody else.
+        link.stall();
+        first.close();
+        HeldLock second = rival.take(request);
+        link.heal();
+
+        inspector.awaitQueue(request.key(), 2);
+        assertThat(wait).isNotDone();
+        second.close();
+        assertThat(Patient.get(wait).fencingToken()).isGreaterThan(second.fencingToken());
+    }
+}
