@@ -40,7 +40,9 @@ class AsyncLockTest {
             a.run("k", ZERO, inner -> assertThat(inner.fencingToken()).isEqualTo(held.fencingToken()));
         }
         assertThat(a.tryAcquire("k", ZERO)).isEmpty();
-        CompletableFuture.supplyAsync(held::closeAsync).join().join();
+        CompletableFuture.completedFuture(held)
+                .thenComposeAsync(HeldLock::closeAsync)
+                .join();
         assertThat(cluster.nodesOf("k")).isEmpty();
     }
 
