@@ -33,15 +33,9 @@ final class CallerContext {
         Runnable secured = SECURITY_PRESENT ? Security.carry(decorated) : decorated;
         ClassLoader loader = Thread.currentThread().getContextClassLoader();
         Map<String, String> mdc = MDC.getCopyOfContextMap();
-        Thread caller = Thread.currentThread();
         return task -> {
-            // A decorator may clear the context when it ends, which must not happen to the caller's own.
-            if (caller.equals(Thread.currentThread())) {
-                task.run();
-            } else {
-                slot.set(task);
-                runWith(loader, mdc, secured);
-            }
+            slot.set(task);
+            runWith(loader, mdc, secured);
         };
     }
 

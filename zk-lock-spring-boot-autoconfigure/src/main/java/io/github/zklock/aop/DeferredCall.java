@@ -18,6 +18,12 @@ record DeferredCall(
         DistributedLockTemplate template,
         CallerContext callerContext) {
 
+    /** The method itself, or what stands in for it. */
+    interface Body {
+        @Nullable
+        Object call() throws Throwable;
+    }
+
     @Nullable
     LockRequest request() {
         return method.request(invocation.getArguments());

@@ -6,6 +6,7 @@ import io.github.zklock.LockRequest.Claim;
 import io.github.zklock.OnBusy;
 import io.github.zklock.ZkLock;
 import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -53,6 +54,10 @@ final class LockedMethod {
 
     ResultKind resultKind() {
         return resultKind;
+    }
+
+    boolean returnsPublisher() {
+        return resultKind == ResultKind.MONO || resultKind == ResultKind.FLUX;
     }
 
     BusyHandler busyHandler() {
@@ -123,7 +128,10 @@ final class LockedMethod {
             throw new Mistake("onBusy = " + onBusy + " contradicts the fallback", "Remove one of them.");
         }
         if (fallback != null) {
-            return Fallback.find(fallback, declaration);
+            // An abstract type is checked but never called, and may leave the fallback to its implementation.
+            return Modifier.isAbstract(declaration.beanType().getModifiers())
+                    ? BusyHandler.THROW
+                    : Fallback.find(fallback, declaration);
         }
         boolean skips = onBusy == OnBusy.SKIP || (onBusy == null && holdAtLeast != null);
         return skips ? resultKind.skip(declaration.resultType()) : BusyHandler.THROW;

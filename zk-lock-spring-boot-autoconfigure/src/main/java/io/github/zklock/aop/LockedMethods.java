@@ -5,6 +5,7 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
+import org.aopalliance.intercept.MethodInvocation;
 
 /** An application's locked methods. Each class is checked and compiled once. */
 final class LockedMethods {
@@ -33,7 +34,10 @@ final class LockedMethods {
     }
 
     /** The lock of a method that the pointcut has matched. */
-    LockedMethod get(Method called, Class<?> type) {
+    LockedMethod get(MethodInvocation call) {
+        Method called = call.getMethod();
+        Object target = call.getThis();
+        Class<?> type = target != null ? target.getClass() : called.getDeclaringClass();
         Map<Method, LockedMethod> known = byCalledMethod.get(type);
         LockedMethod locked = known != null ? known.get(called) : null;
         if (locked == null) {

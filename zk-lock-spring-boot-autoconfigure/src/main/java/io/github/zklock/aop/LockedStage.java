@@ -4,17 +4,11 @@ import io.github.zklock.HeldLock;
 import io.github.zklock.LockRequest;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
-import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
 /** One call of a method that returns a {@link CompletionStage}: waits with no thread, and holds until the stage ends. */
 @SuppressWarnings("FutureReturnValueIgnored") // Every outcome ends up in the result.
 final class LockedStage {
-
-    private interface Body {
-        @Nullable
-        Object call() throws Throwable;
-    }
 
     private final DeferredCall call;
     private final CompletableFuture<@Nullable Object> result = new CompletableFuture<>();
@@ -34,24 +28,14 @@ final class LockedStage {
     }
 
     private CompletableFuture<@Nullable Object> acquire(LockRequest request) {
-        Executor asCaller = call.callerContext().capture();
-        CompletableFuture<HeldLock> acquiring = call.template().acquireAsync(request);
-        result.whenComplete((value, failure) -> acquiring.cancel(false));
-        acquiring
-                .handle((lock, failure) -> {
-                    asCaller.execute(() -> {
-                        if (failure == null) {
-                            runHolding(lock);
-                        } else {
-                            run(() -> call.refused(failure)).whenComplete(this::finish);
-                        }
-                    });
-                    return lock;
-                })
-                .exceptionally(contextFailure -> {
-                    acquiring.thenAccept(HeldLock::closeAsync);
+        PendingLock pending = new PendingLock(call, request);
+        result.whenComplete((value, failure) -> pending.stopWaiting());
+        pending.whenDecided(
+                this::runHolding,
+                failure -> run(() -> call.refused(failure)).whenComplete(this::finish),
+                contextFailure -> {
+                    pending.leave();
                     finish(null, contextFailure);
-                    return null;
                 });
         return result;
     }
@@ -63,7 +47,7 @@ final class LockedStage {
     }
 
     /** Starts the work unless the caller has left, and passes a later cancellation on to it. */
-    private CompletionStage<?> run(Body body) {
+    private CompletionStage<?> run(DeferredCall.Body body) {
         try {
             if (!result.isDone() && body.call() instanceof CompletionStage<?> work) {
                 result.whenComplete((value, failure) -> {

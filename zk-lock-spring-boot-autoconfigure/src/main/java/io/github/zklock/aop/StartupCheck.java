@@ -4,20 +4,21 @@ import io.github.zklock.DistributedLockTemplate;
 import java.lang.reflect.Method;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
 import org.springframework.aop.support.AopUtils;
 import org.springframework.beans.factory.BeanFactoryUtils;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.beans.factory.config.BeanDefinition;
-import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.beans.factory.config.InstantiationAwareBeanPostProcessor;
 import org.springframework.core.PriorityOrdered;
 import org.springframework.util.ClassUtils;
 
 /**
- * Stops start-up when a method would not be locked as its annotation says. A bean is checked before it is initialized,
+ * Stops start-up when a method would not be locked as its annotation says. A bean is checked before its own code runs,
  * and one that start-up does not create is checked by its declared type.
  */
-final class StartupCheck implements BeanPostProcessor, PriorityOrdered, SmartInitializingSingleton {
+final class StartupCheck implements InstantiationAwareBeanPostProcessor, PriorityOrdered, SmartInitializingSingleton {
 
     private final LockedMethods methods;
     private final ConfigurableListableBeanFactory beans;
@@ -34,6 +35,13 @@ final class StartupCheck implements BeanPostProcessor, PriorityOrdered, SmartIni
         return LOWEST_PRECEDENCE;
     }
 
+    @Override
+    public @Nullable Object postProcessBeforeInstantiation(Class<?> type, String name) {
+        check(type, name);
+        return null;
+    }
+
+    /** A factory method may return more than it declares. */
     @Override
     public Object postProcessBeforeInitialization(Object bean, String name) {
         if (check(bean.getClass(), name) && beans.containsBeanDefinition(name)) {

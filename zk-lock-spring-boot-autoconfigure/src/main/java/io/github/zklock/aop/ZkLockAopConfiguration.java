@@ -50,6 +50,12 @@ public final class ZkLockAopConfiguration {
 
     @Bean
     @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+    static InnermostAdvice zkLockInnermostAdvice(LockedMethods methods) {
+        return new InnermostAdvice(methods);
+    }
+
+    @Bean
+    @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
     static ZkLockHints zkLockHints() {
         return new ZkLockHints();
     }

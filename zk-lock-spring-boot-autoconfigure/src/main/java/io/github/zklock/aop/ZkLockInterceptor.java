@@ -28,15 +28,11 @@ final class ZkLockInterceptor implements MethodInterceptor {
 
     @Override
     public @Nullable Object invoke(MethodInvocation call) throws Throwable {
-        Object target = call.getThis();
-        LockedMethod method = methods.get(
-                call.getMethod(),
-                target != null ? target.getClass() : call.getMethod().getDeclaringClass());
+        LockedMethod method = methods.get(call);
         return switch (method.resultKind()) {
             case PLAIN, WORKER_FUTURE -> onThisThread(method, call);
             case STAGE -> LockedStage.start(deferred(method, call));
-            case MONO -> LockedPublisher.mono(deferred(method, call));
-            case FLUX -> LockedPublisher.flux(deferred(method, call));
+            case MONO, FLUX -> LockedPublisher.of(deferred(method, call));
         };
     }
 

@@ -1,0 +1,236 @@
+package io.github.zklock.aop;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.github.zklock.HeldLock;
+import io.github.zklock.LockMode;
+import io.github.zklock.ZkLock;
+import io.github.zklock.aop.StartupCheckTest.Says;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.Executor;
+import java.util.function.Function;
+import java.util.function.LongConsumer;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestFactory;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.springframework.beans.factory.annotation.Autowired;
+import org.springframework.context.annotation.Lazy;
+
+class SelfCallsTest {
+
+    @RegisterExtension
+    static final LockCluster cluster = new LockCluster();
+
+    @TestFactory
+    Stream<DynamicTest> aCallThroughThisStopsStartUpAndNamesTheCaller() {
+        return Arrays.stream(SelfCallsTest.class.getDeclaredClasses())
+                .filter(type -> type.isAnnotationPresent(Says.class))
+                .map(type -> DynamicTest.dynamicTest(
+                        type.getSimpleName(),
+                        () -> assertThat(StartupCheckTest.refusal(cluster, context -> context.register(type)))
+                                .hasMessageContainingAll(
+                                        type.getAnnotation(Says.class).value())
+                                .hasMessageContainingAll("through \"this\"", "another bean")));
+    }
+
+    @Test
+    void aCallerThatHoldsTheSameTemplateMayCallDirectly() {
+        assertThat(cluster.bean(SameTemplate.class).outer(1)).containsExactly("product-1", "product-1", "product-1");
+    }
+
+    @Test
+    void methodsOfALockedClassMayCallEachOther() {
+        assertThat(cluster.bean(WholeClass.class).outer()).isEqualTo(WholeClass.class.getName());
+    }
+
+    @Test
+    void aCallThroughTheBeansOwnProxyLocks() {
+        assertThat(cluster.bean(Cart.class).buyTwo()).containsExactly("product-1", "product-2");
+    }
+
+    static class Shop {
+        @ZkLock("product-#<id>")
+        public String buy(long id) {
+            return HeldLock.current().key();
+        }
+    }
+
+    static class SameTemplate extends Shop {
+        @ZkLock("product-#<id>")
+        public List<String> outer(long id) {
+            return List.of(
+                    buy(id), helper(id), Stream.of(id).map(this::buy).toList().get(0));
+        }
+
+        @Override
+        public String buy(long id) {
+            return super.buy(id);
+        }
+
+        private String helper(long id) {
+            return id < 0 ? helper(-id) : buy(id);
+        }
+    }
+
+    @ZkLock
+    static class WholeClass {
+        public String outer() {
+            return inner();
+        }
+
+        public String inner() {
+            return HeldLock.current().key();
+        }
+    }
+
+    static class Cart extends Shop {
+        @Autowired
+        @Lazy
+        Cart self;
+
+        private long last;
+
+        public List<String> buyTwo() {
+            Function<Long, String> buying = self::buy;
+            return listOf(self.buy(last > 0 ? last++ : next() * 2 - 1), buying.apply(next()));
+        }
+
+        private long next() {
+            return ++last;
+        }
+
+        private List<String> listOf(String first, String second) {
+            return List.of(first, second);
+        }
+    }
+
+    @Says({"@ZkLock on Shop.buy(long)", "Direct.checkout()"})
+    static class Direct extends Shop {
+        public void checkout() {
+            buy(1);
+        }
+    }
+
+    @Says("AmidArithmetic.checkout(long[], double, int)")
+    static class AmidArithmetic extends Shop {
+        private long count;
+
+        public void checkout(long[] ids, double share, int kind) {
+            buy(ids[kind]++
+                    + (share > 0.5 ? (long) (share * 2) : count++ << 2)
+                    + switch (kind) {
+                        case 1 -> ("a" + kind).length();
+                        case 2 -> new int[2][kind].length;
+                        default -> Long.compare(count, 7L);
+                    });
+        }
+    }
+
+    @Says("Aliased.checkout(Shop)")
+    static class Aliased extends Shop {
+        public void checkout(Shop other) {
+            Shop chosen = other == null ? this : other;
+            chosen.buy(1);
+        }
+    }
+
+    @Says("InLambda.checkout(List)")
+    static class InLambda extends Shop {
+        public void checkout(List<Long> ids) {
+            ids.forEach(id -> buy(id + 1));
+        }
+    }
+
+    @Says("ByReference.checkout()")
+    static class ByReference extends Shop {
+        public LongConsumer checkout() {
+            return this::buy;
+        }
+    }
+
+    @Says("InInnerClass$1.run")
+    static class InInnerClass extends Shop {
+        public Runnable checkout() {
+            return new Runnable() {
+                @Override
+                public void run() {
+                    buy(1);
+                }
+            };
+        }
+    }
+
+    @Says("the constructor of")
+    static class InConstructor extends Shop {
+        InConstructor() {
+            buy(1);
+        }
+    }
+
+    @Says("ThroughAHelper.unlocked()")
+    static class ThroughAHelper extends Shop {
+        @ZkLock("product-#<id>")
+        public void locked(long id) {
+            helper(id);
+        }
+
+        public void unlocked() {
+            helper(1);
+        }
+
+        private void helper(long id) {
+            buy(id);
+        }
+    }
+
+    @Says("OnAnotherThread.checkout(long, Executor)")
+    static class OnAnotherThread extends Shop {
+        @ZkLock("product-#<id>")
+        public void checkout(long id, Executor executor) {
+            executor.execute(() -> buy(id));
+        }
+    }
+
+    @Says("UnderAnotherKey.checkout(long)")
+    static class UnderAnotherKey extends Shop {
+        @ZkLock("cart-#<id>")
+        public void checkout(long id) {
+            buy(id);
+        }
+    }
+
+    @Says("UnderAWeakerLock.checkout(long)")
+    static class UnderAWeakerLock extends Shop {
+        @ZkLock(key = "product-#<id>", mode = LockMode.READ)
+        public void checkout(long id) {
+            buy(id);
+        }
+    }
+
+    @Says("UnderACondition.checkout(long)")
+    static class UnderACondition extends Shop {
+        @ZkLock(key = "product-#<id>", condition = "#id > 0")
+        public void checkout(long id) {
+            buy(id);
+        }
+    }
+
+    interface Handler<T> {
+        void handle(T message);
+
+        default void handleTwice(T message) {
+            handle(message);
+            handle(message);
+        }
+    }
+
+    @Says({"@ZkLock on FromAGenericSupertype.handle(String)", "Handler.handleTwice(Object)"})
+    static class FromAGenericSupertype implements Handler<String> {
+        @Override
+        @ZkLock("#message")
+        public void handle(String message) {}
+    }
+}

@@ -1,0 +1,508 @@
+package io.github.zklock.aop;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
+import io.github.zklock.LockMode;
+import io.github.zklock.OnBusy;
+import io.github.zklock.ZkLock;
+import jakarta.annotation.PostConstruct;
+import java.io.IOException;
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Future;
+import java.util.concurrent.SubmissionPublisher;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import javax.tools.ToolProvider;
+import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestFactory;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
+import org.mockito.Mockito;
+import org.reactivestreams.Publisher;
+import org.springframework.beans.factory.config.BeanPostProcessor;
+import org.springframework.boot.LazyInitializationBeanFactoryPostProcessor;
+import org.springframework.boot.diagnostics.FailureAnalysis;
+import org.springframework.context.annotation.AnnotationConfigApplicationContext;
+import org.springframework.core.NestedExceptionUtils;
+import org.springframework.core.Ordered;
+
+@SuppressWarnings({"UnusedMethod", "UnusedVariable"})
+class StartupCheckTest {
+
+    @RegisterExtension
+    static final LockCluster cluster = new LockCluster();
+
+    @TestFactory
+    Stream<DynamicTest> eachMistakeStopsStartUpWithTheMethodTheCauseAndTheFix() {
+        return Arrays.stream(StartupCheckTest.class.getDeclaredClasses())
+                .filter(type -> type.isAnnotationPresent(Says.class))
+                .map(type -> DynamicTest.dynamicTest(
+                        type.getSimpleName(),
+                        () -> assertThat(refusal(context -> context.register(type)))
+                                .hasMessageStartingWith("@ZkLock on " + type.getSimpleName() + ".")
+                                .hasMessageContainingAll(
+                                        type.getAnnotation(Says.class).value())));
+    }
+
+    @Test
+    void beansThatStartUpDoesNotCreateAreCheckedToo() {
+        assertThat(refusal(context -> context.registerBean(MisspeltParameter.class, bean -> bean.setLazyInit(true))))
+                .hasMessageContaining("productId");
+        assertThat(refusal(
+                        context -> context.registerBean(MisspeltParameter.class, bean -> bean.setScope("prototype"))))
+                .hasMessageContaining("productId");
+    }
+
+    @Test
+    void lazyInitializationOfTheWholeApplicationDoesNotPutTheCheckOff() {
+        assertThat(refusal(context -> {
+                    context.addBeanFactoryPostProcessor(new LazyInitializationBeanFactoryPostProcessor());
+                    context.register(MisspeltParameter.class);
+                }))
+                .hasMessageContaining("productId");
+    }
+
+    @Test
+    void aLockedMethodStopsAnApplicationWithoutLocks() {
+        AnnotationConfigApplicationContext context = new AnnotationConfigApplicationContext();
+        context.register(ZkLockAopConfiguration.class);
+        context.registerBean(Sound.class, bean -> bean.setLazyInit(true));
+
+        assertThat(catchThrowable(context::refresh)).hasMessageContainingAll("Sound.run()", "zk.enabled=false");
+    }
+
+    @Test
+    void aBeanThatWasCreatedTooEarlyForAProxyIsRefused() {
+        assertThat(refusal(context -> context.register(Sound.class, EarlyUser.class)))
+                .hasMessageContainingAll("Sound.run()", "got no proxy", "@Lazy");
+    }
+
+    @Test
+    void aMockOfALockedBeanNeedsNoProxy() {
+        AnnotationConfigApplicationContext context = cluster.application(cluster.here(), Map.of());
+        Sound mock = Mockito.mock(Sound.class);
+        context.registerBean("sound", Sound.class);
+        context.getBeanFactory().registerSingleton("sound", mock);
+        context.refresh();
+
+        assertThat(context.getBean(Sound.class)).isSameAs(mock);
+    }
+
+    @Test
+    void aNamedInitMethodCannotBeLocked() {
+        assertThat(refusal(context -> context.registerBean(Sound.class, bean -> bean.setInitMethodName("run"))))
+                .hasMessageContaining("life-cycle callback");
+    }
+
+    @Test
+    void missingParameterNamesNameTheFlagAndThePositions(@TempDir Path classes) throws Exception {
+        Class<?> type = compile(classes, "@io.github.zklock.ZkLock(\"product-#<id>\") public void buy(long id) {}");
+
+        assertThat(refusal(context -> context.register(type))).hasMessageContainingAll("-parameters", "#p0");
+    }
+
+    @Test
+    void aKotlinSuspendFunctionIsRefused(@TempDir Path classes) throws Exception {
+        Files.writeString(
+                classes.resolve("Continuation.java"), "package kotlin.coroutines; public interface Continuation {}");
+        Class<?> type = compile(
+                classes, "@io.github.zklock.ZkLock public Object buy(kotlin.coroutines.Continuation c) { return c; }");
+
+        assertThat(refusal(context -> {
+                    context.setClassLoader(type.getClassLoader());
+                    context.register(type);
+                }))
+                .hasMessageContainingAll("suspend", "CompletableFuture");
+    }
+
+    @Test
+    void theFailureAnalysisHasTheCauseAndTheFixApart() {
+        FailureAnalysis analysis = new InvalidZkLockFailureAnalyzer()
+                .analyze(refusal(context -> context.register(MisspeltParameter.class)));
+
+        assertThat(analysis.getDescription()).endsWith("names no parameter.");
+        assertThat(analysis.getAction()).isEqualTo("Did you mean \"productId\"?");
+    }
+
+    static Throwable refusal(LockCluster on, Consumer<AnnotationConfigApplicationContext> setup) {
+        AnnotationConfigApplicationContext context = on.application(on.here(), Map.of());
+        setup.accept(context);
+        Throwable failure = catchThrowable(context::refresh);
+        assertThat(failure).as("the start-up failure").isNotNull();
+        Throwable cause = NestedExceptionUtils.getMostSpecificCause(failure);
+        assertThat(cause).isInstanceOf(InvalidZkLockException.class);
+        return cause;
+    }
+
+    private static Throwable refusal(Consumer<AnnotationConfigApplicationContext> setup) {
+        return refusal(cluster, setup);
+    }
+
+    /** Compiles a class with javac's defaults, which keep no parameter names. */
+    private static Class<?> compile(Path classes, String method) throws Exception {
+        Files.writeString(classes.resolve("Shop.java"), "public class Shop { " + method + " }");
+        try (Stream<Path> sources = Files.list(classes)) {
+            String[] arguments = Stream.concat(
+                            Stream.of("-proc:none", "-d", classes.toString()), sources.map(Path::toString))
+                    .toArray(String[]::new);
+            assertThat(ToolProvider.getSystemJavaCompiler().run(null, null, null, arguments))
+                    .isZero();
+        }
+        URL[] path = {classes.toUri().toURL()};
+        return cluster.closeLater(new URLClassLoader(path, ZkLock.class.getClassLoader()))
+                .loadClass("Shop");
+    }
+
+    /** What the refusal of a bean must say. */
+    @Retention(RetentionPolicy.RUNTIME)
+    @interface Says {
+        String[] value();
+    }
+
+    record Order(long id, String customer) {}
+
+    static class Thing {}
+
+    static class Sound {
+        @ZkLock
+        public void run() {}
+    }
+
+    record EarlyUser(Sound sound) implements BeanPostProcessor, Ordered {
+        @Override
+        public int getOrder() {
+            return 0;
+        }
+    }
+
+    @Says("final class")
+    static final class FinalClass {
+        @ZkLock
+        public void run() {}
+    }
+
+    @Says({
+        "MisspeltParameter.buy(long, int)",
+        "the key \"product-#<produtId>\" names no parameter",
+        "Did you mean \"productId\"?"
+    })
+    static class MisspeltParameter {
+        @ZkLock("product-#<produtId>")
+        public void buy(long productId, int quantity) {}
+    }
+
+    @Says({"no property \"custmer\" of Order", "Did you mean \"customer\"?"})
+    static class MisspeltProperty {
+        @ZkLock("#<order.custmer>")
+        public void run(Order order) {}
+    }
+
+    @Says({"Did you mean \"email\"?"})
+    static class MisspeltVariableInSpel {
+        @ZkLock("#{#emial.trim()}")
+        public void run(String email) {}
+    }
+
+    @Says({"Did you mean \"customer\"?"})
+    static class MisspeltPropertyInSpel {
+        @ZkLock("#{#order.custmer.trim()}")
+        public void run(Order order) {}
+    }
+
+    @Says({"Did you mean \"toLowerCase\"?"})
+    static class MisspeltMethodInSpel {
+        @ZkLock("#{#email.toLowercase()}")
+        public void run(String email) {}
+    }
+
+    @Says({"Start a parameter with #"})
+    static class SpelVariableWithoutItsHash {
+        @ZkLock("#{email}")
+        public void run(String email) {}
+    }
+
+    @Says({"no bean \"nobody\""})
+    static class UnknownBeanInSpel {
+        @ZkLock("#{@nobody.id()}")
+        public void run() {}
+    }
+
+    @Says({"not valid SpEL"})
+    static class BrokenSpel {
+        @ZkLock("#{#id +}")
+        public void run(long id) {}
+    }
+
+    @Says({"#p1", "1 parameter"})
+    static class PositionPastTheEnd {
+        @ZkLock("#p1")
+        public void run(long id) {}
+    }
+
+    @Says({"#<value>.json"})
+    static class DotAfterAValue {
+        @ZkLock("file-#name.json")
+        public void run(String name) {}
+    }
+
+    @Says({"![customer]"})
+    static class PropertyOfACollection {
+        @ZkLock("#orders.customer")
+        public void run(List<Order> orders) {}
+    }
+
+    @Says({"never closes"})
+    static class UnclosedBracket {
+        @ZkLock("a-#<id")
+        public void run(long id) {}
+    }
+
+    @Says({"never closes"})
+    static class UnclosedSpel {
+        @ZkLock("a-#{#id")
+        public void run(long id) {}
+    }
+
+    @Says({"##"})
+    static class LoneHash {
+        @ZkLock("room #1")
+        public void run() {}
+    }
+
+    @Says({"blank"})
+    static class BlankKey {
+        @ZkLock(" ")
+        public void run() {}
+    }
+
+    @Says({"@Cacheable", "product-#<id>"})
+    static class CacheableConcatenation {
+        @ZkLock("'product-' + #id")
+        public void run(long id) {}
+    }
+
+    @Says({"@Cacheable"})
+    static class CacheableSuffix {
+        @ZkLock("#id+'-x'")
+        public void run(long id) {}
+    }
+
+    @Says({"@Cacheable", "#{#email.trim()}"})
+    static class CacheableMethodCall {
+        @ZkLock("#email.trim()")
+        public void run(String email) {}
+    }
+
+    @Says({"Write #<id>"})
+    static class PathVariableStyle {
+        @ZkLock("product-{id}")
+        public void run(long id) {}
+    }
+
+    @Says({"Write #<id>"})
+    static class PlaceholderForAParameter {
+        @ZkLock("product-${id}")
+        public void run(long id) {}
+    }
+
+    @Says({"no.such.property", "default"})
+    static class MissingPlaceholder {
+        @ZkLock("${no.such.property}")
+        public void run() {}
+    }
+
+    @Says({"Order", "#<order.id>"})
+    static class EntityAsAValue {
+        @ZkLock("#<order>")
+        public void run(Order order) {}
+    }
+
+    @Says({"Order", "no text"})
+    static class EntitiesAsValues {
+        @ZkLock("#<orders>")
+        public void run(List<Order> orders) {}
+    }
+
+    @Says({"byte[]", "formatHex"})
+    static class BytesAsAValue {
+        @ZkLock("#<bytes>")
+        public void run(byte[] bytes) {}
+    }
+
+    @Says({"does not override"})
+    static class IdentityAsAValue {
+        @ZkLock("#{#thing.toString()}")
+        public void run(Thing thing) {}
+    }
+
+    @Says({"private", "Make it public"})
+    static class PrivateMethod {
+        @ZkLock
+        private void run() {}
+    }
+
+    @Says({"static"})
+    static class StaticMethod {
+        @ZkLock
+        public static void run() {}
+    }
+
+    @Says({"final"})
+    static class FinalMethod {
+        @ZkLock
+        public final void run() {}
+    }
+
+    @Says({"life-cycle callback", "DistributedLockTemplate"})
+    static class InitCallback {
+        @ZkLock
+        @PostConstruct
+        public void run() {}
+    }
+
+    @Says({"waitFor = \"5 seconds\"", "\"5s\""})
+    static class WordyWait {
+        @ZkLock(waitFor = "5 seconds")
+        public void run() {}
+    }
+
+    @Says({"holdAtLeast", "negative"})
+    static class NegativeHold {
+        @ZkLock(holdAtLeast = "-1s")
+        public void run() {}
+    }
+
+    @Says({"permits is 0", "at least 1"})
+    static class NoPermits {
+        @ZkLock(permits = 0)
+        public void run() {}
+    }
+
+    @Says({"permits = 2", "READ"})
+    static class PermitsForReaders {
+        @ZkLock(permits = 2, mode = LockMode.READ)
+        public void run() {}
+    }
+
+    @Says({"SKIP", "no int to return"})
+    static class SkipOfAPrimitive {
+        @ZkLock(onBusy = OnBusy.SKIP)
+        public int run() {
+            return 1;
+        }
+    }
+
+    @Says({"holdAtLeast", "onBusy = THROW"})
+    static class ImpliedSkipOfAPrimitive {
+        @ZkLock(holdAtLeast = "1s")
+        public boolean run() {
+            return true;
+        }
+    }
+
+    @Says({"Did you mean \"busy\"?"})
+    static class MisspeltFallback {
+        @ZkLock(fallback = "bussy")
+        public void run() {}
+
+        void busy() {}
+    }
+
+    @Says({"wrong parameters", "(long)"})
+    static class FallbackWithOtherParameters {
+        @ZkLock(fallback = "busy")
+        public void run(long id) {}
+
+        void busy(String id) {}
+    }
+
+    @Says({"Make it return java.util.List<java.lang.String>"})
+    static class FallbackWithAnotherResult {
+        @ZkLock(fallback = "busy")
+        public List<String> run() {
+            return List.of();
+        }
+
+        List<Long> busy() {
+            return List.of();
+        }
+    }
+
+    @Says({"throws IOException"})
+    static class FallbackWithACheckedException {
+        @ZkLock(fallback = "busy")
+        public void run() {}
+
+        void busy() throws IOException {}
+    }
+
+    @Says({"would run unlocked"})
+    static class LockedFallback {
+        @ZkLock(fallback = "busy")
+        public void run() {}
+
+        @ZkLock
+        public void busy() {}
+    }
+
+    @Says({"contradicts the fallback"})
+    static class FallbackAndSkip {
+        @ZkLock(fallback = "busy", onBusy = OnBusy.SKIP)
+        public void run() {}
+
+        void busy() {}
+    }
+
+    @Says({"the condition", "Did you mean \"amount\"?"})
+    static class MisspeltCondition {
+        @ZkLock(condition = "#amout > 0")
+        public void run(int amount) {}
+    }
+
+    @Says({"neither true nor false"})
+    static class ConditionThatIsNoTest {
+        @ZkLock(condition = "#amount")
+        public void run(int amount) {}
+    }
+
+    @Says({"disagree on waitFor"})
+    static class RepeatsThatDisagree {
+        @ZkLock(key = "a", waitFor = "1s")
+        @ZkLock(key = "b", waitFor = "2s")
+        public void run() {}
+    }
+
+    @Says({"java.util.concurrent.Future", "CompletableFuture"})
+    static class PlainFuture {
+        @ZkLock
+        public Future<String> run() {
+            return null;
+        }
+    }
+
+    @Says({"Publisher", "Flux"})
+    static class PlainPublisher {
+        @ZkLock
+        public Publisher<String> run() {
+            return null;
+        }
+    }
+
+    @Says({"SubmissionPublisher"})
+    static class FlowPublisher {
+        @ZkLock
+        public SubmissionPublisher<String> run() {
+            return null;
+        }
+    }
+}
