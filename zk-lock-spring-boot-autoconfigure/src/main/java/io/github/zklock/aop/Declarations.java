@@ -113,13 +113,21 @@ final class Declarations {
         if (mentions == null) {
             mentions = AnnotationUtils.isCandidateClass(type, ZkLock.class)
                     && (carriesLock(type)
-                            || Arrays.stream(ReflectionUtils.getDeclaredMethods(type))
-                                    .anyMatch(this::carriesLock)
+                            || Arrays.stream(readableMethods(type)).anyMatch(this::carriesLock)
                             || Arrays.stream(type.getInterfaces()).anyMatch(this::mentionsLock)
                             || (type.getSuperclass() != null && mentionsLock(type.getSuperclass())));
             mentioningTypes.put(type, mentions);
         }
         return mentions;
+    }
+
+    /** A class that refers to missing classes can be no proxied bean, and is no reason for us to stop start-up. */
+    private static Method[] readableMethods(Class<?> type) {
+        try {
+            return type.getDeclaredMethods();
+        } catch (NoClassDefFoundError optionalDependency) {
+            return new Method[0];
+        }
     }
 
     private boolean carriesLock(AnnotatedElement element) {

@@ -1,5 +1,6 @@
 package io.github.zklock.aop;
 
+import io.github.zklock.engine.Text;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -83,7 +84,8 @@ final class Spel {
             try {
                 return node.getValue(new ExpressionState(new Arguments(positions, arguments), configuration));
             } catch (EvaluationException e) {
-                throw new Mistake("failed: " + e.getSimpleMessage(), "Check the argument before the call.");
+                // The message may repeat an argument.
+                throw new Mistake("failed: " + Text.quote(e.getSimpleMessage()), "Check the argument before the call.");
             }
         });
     }

@@ -1,11 +1,13 @@
 package io.github.zklock.aop;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.github.zklock.LockMode;
 import io.github.zklock.OnBusy;
 import io.github.zklock.ZkLock;
+import io.github.zklock.autoconfigure.ZkLockAutoConfiguration;
 import jakarta.annotation.PostConstruct;
 import java.io.IOException;
 import java.lang.annotation.Retention;
@@ -25,17 +27,22 @@ import javax.tools.ToolProvider;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 import org.mockito.Mockito;
 import org.reactivestreams.Publisher;
 import org.springframework.beans.factory.config.BeanPostProcessor;
-import org.springframework.boot.LazyInitializationBeanFactoryPostProcessor;
-import org.springframework.boot.diagnostics.FailureAnalysis;
+import org.springframework.beans.factory.support.RootBeanDefinition;
+import org.springframework.boot.WebApplicationType;
+import org.springframework.boot.builder.SpringApplicationBuilder;
+import org.springframework.boot.test.system.CapturedOutput;
+import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.context.annotation.AnnotationConfigApplicationContext;
 import org.springframework.core.NestedExceptionUtils;
 import org.springframework.core.Ordered;
 
+@ExtendWith(OutputCaptureExtension.class)
 @SuppressWarnings({"UnusedMethod", "UnusedVariable"})
 class StartupCheckTest {
 
@@ -64,21 +71,17 @@ class StartupCheckTest {
     }
 
     @Test
-    void lazyInitializationOfTheWholeApplicationDoesNotPutTheCheckOff() {
-        assertThat(refusal(context -> {
-                    context.addBeanFactoryPostProcessor(new LazyInitializationBeanFactoryPostProcessor());
-                    context.register(MisspeltParameter.class);
-                }))
+    void lazyInitializationOfTheWholeApplicationDoesNotPutTheCheckOff(CapturedOutput output) {
+        assertThatThrownBy(() -> boot(MisspeltParameter.class, "spring.main.lazy-initialization=true"))
                 .hasMessageContaining("productId");
+        assertThat(output)
+                .containsSubsequence("Description:", "names no parameter.", "Action:", "Did you mean \"productId\"?");
     }
 
     @Test
-    void aLockedMethodStopsAnApplicationWithoutLocks() {
-        AnnotationConfigApplicationContext context = new AnnotationConfigApplicationContext();
-        context.register(ZkLockAopConfiguration.class);
-        context.registerBean(Sound.class, bean -> bean.setLazyInit(true));
-
-        assertThat(catchThrowable(context::refresh)).hasMessageContainingAll("Sound.run()", "zk.enabled=false");
+    void aLockedMethodStopsAnApplicationWithLocksTurnedOff() {
+        assertThatThrownBy(() -> boot(Sound.class, "zk.enabled=false", "spring.main.lazy-initialization=true"))
+                .hasMessageContainingAll("Sound.run()", "zk.enabled=false");
     }
 
     @Test
@@ -126,12 +129,26 @@ class StartupCheckTest {
     }
 
     @Test
-    void theFailureAnalysisHasTheCauseAndTheFixApart() {
-        FailureAnalysis analysis = new InvalidZkLockFailureAnalyzer()
-                .analyze(refusal(context -> context.register(MisspeltParameter.class)));
+    void aLazyBeanThatRefersToAMissingClassDoesNotStopStartUp(@TempDir Path classes) throws Exception {
+        Class<?> type = compile(classes, "public void use(Driver driver) {} static class Driver {}");
+        Files.delete(classes.resolve("Shop$Driver.class"));
+        AnnotationConfigApplicationContext context = cluster.application(cluster.here(), Map.of());
+        RootBeanDefinition lazy = new RootBeanDefinition(type);
+        lazy.setLazyInit(true);
+        context.registerBeanDefinition("shop", lazy);
 
-        assertThat(analysis.getDescription()).endsWith("names no parameter.");
-        assertThat(analysis.getAction()).isEqualTo("Did you mean \"productId\"?");
+        context.refresh();
+
+        assertThat(context.isActive()).isTrue();
+    }
+
+    private static void boot(Class<?> bean, String... properties) {
+        new SpringApplicationBuilder(bean, ZkLockAutoConfiguration.class)
+                .web(WebApplicationType.NONE)
+                .properties("zk.connect-string=" + cluster.server().getConnectString())
+                .properties(properties)
+                .run()
+                .close();
     }
 
     static Throwable refusal(LockCluster on, Consumer<AnnotationConfigApplicationContext> setup) {
