@@ -81,6 +81,12 @@
       <artifactId>micrometer-tracing</artifactId>
       <optional>true</optional>
     </dependency>
+    <!-- The compiler reads these annotations on Actuator's classes. -->
+    <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-annotations</artifactId>
+      <optional>true</optional>
+    </dependency>
     <!-- Spring Boot 4's health types, only to compile against. -->
     <dependency>
       <groupId>org.springframework.boot</groupId>

@@ -1,0 +1,56 @@
+package io.github.zklock.actuate;
+
+import io.github.zklock.autoconfigure.ZkLockAutoConfiguration;
+import io.github.zklock.engine.LockEngine;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.boot.health.autoconfigure.contributor.ConditionalOnEnabledHealthIndicator;
+import org.springframework.boot.health.contributor.Health;
+import org.springframework.boot.health.contributor.HealthIndicator;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+
+/**
+ * The {@code zkLock} health indicator; Spring Cloud's is named {@code zookeeper}. It reads the engine's status from
+ * memory, so it answers while ZooKeeper hangs. Spring Boot 4 moved the health types, hence one nested class for each.
+ */
+@AutoConfiguration(after = ZkLockAutoConfiguration.class)
+@ConditionalOnBean(LockEngine.class)
+public final class ZkLockHealthAutoConfiguration {
+
+    @Configuration(proxyBeanMethods = false)
+    @ConditionalOnClass(name = "org.springframework.boot.actuate.health.HealthIndicator")
+    static class Boot3 {
+
+        @Bean
+        @ConditionalOnMissingBean(name = "zkLockHealthIndicator")
+        @org.springframework.boot.actuate.autoconfigure.health.ConditionalOnEnabledHealthIndicator("zklock")
+        org.springframework.boot.actuate.health.HealthIndicator zkLockHealthIndicator(LockEngine engine) {
+            return () -> {
+                Connection connection = Connection.of(engine.status());
+                return org.springframework.boot.actuate.health.Health.status(connection.up() ? "UP" : "DOWN")
+                        .withDetails(connection.details())
+                        .build();
+            };
+        }
+    }
+
+    @Configuration(proxyBeanMethods = false)
+    @ConditionalOnClass(name = "org.springframework.boot.health.contributor.HealthIndicator")
+    static class Boot4 {
+
+        @Bean
+        @ConditionalOnMissingBean(name = "zkLockHealthIndicator")
+        @ConditionalOnEnabledHealthIndicator("zklock")
+        HealthIndicator zkLockHealthIndicator(LockEngine engine) {
+            return () -> {
+                Connection connection = Connection.of(engine.status());
+                return Health.status(connection.up() ? "UP" : "DOWN")
+                        .withDetails(connection.details())
+                        .build();
+            };
+        }
+    }
+}

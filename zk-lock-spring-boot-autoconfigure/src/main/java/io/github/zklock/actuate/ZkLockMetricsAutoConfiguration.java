@@ -1,0 +1,70 @@
+package io.github.zklock.actuate;
+
+import io.github.zklock.ClusterMonitor;
+import io.github.zklock.autoconfigure.ZkLockAutoConfiguration;
+import io.github.zklock.engine.LockEngine;
+import io.github.zklock.template.LockObserver;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.binder.MeterBinder;
+import io.micrometer.tracing.Tracer;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.beans.factory.annotation.Qualifier;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Primary;
+
+/** Meters where the application has a {@code MeterRegistry}, and spans where it has a {@code Tracer}. */
+@AutoConfiguration(
+        after = ZkLockAutoConfiguration.class,
+        afterName = {
+            "org.springframework.boot.actuate.autoconfigure.metrics.CompositeMeterRegistryAutoConfiguration",
+            "org.springframework.boot.micrometer.metrics.autoconfigure.CompositeMeterRegistryAutoConfiguration"
+        })
+@ConditionalOnBean(LockEngine.class)
+public final class ZkLockMetricsAutoConfiguration {
+
+    @Configuration(proxyBeanMethods = false)
+    @ConditionalOnClass(MeterRegistry.class)
+    @ConditionalOnBean(MeterRegistry.class)
+    static class Metrics {
+
+        @Bean
+        LockObserver zkLockMetrics(MeterRegistry registry) {
+            return new LockMetrics(registry);
+        }
+
+        @Bean
+        MeterBinder zkLockGauges(LockEngine engine, ObjectProvider<ClusterMonitor> monitors) {
+            return registry -> {
+                Gauge.builder("zklock.connected", () -> engine.status().connected() ? 1 : 0)
+                        .description("1 while the locks' session is connected")
+                        .register(registry);
+                Gauge.builder("zklock.lease.valid", () -> engine.status().leaseValid() ? 1 : 0)
+                        .description("1 while the locks' session is known not to have expired")
+                        .register(registry);
+                monitors.ifAvailable(monitor -> Gauge.builder(
+                                "zklock.instances", () -> monitor.instances().size())
+                        .description("Live instances, this one included")
+                        .register(registry));
+            };
+        }
+    }
+
+    @Configuration(proxyBeanMethods = false)
+    @ConditionalOnClass(Tracer.class)
+    static class Spans {
+
+        @Bean
+        @Primary
+        LockObserver zkLockSpans(
+                ObjectProvider<Tracer> tracers, @Qualifier("zkLockMetrics") ObjectProvider<LockObserver> metrics) {
+            LockObserver next = metrics.getIfAvailable(() -> LockObserver.NONE);
+            Tracer tracer = tracers.getIfUnique();
+            return tracer == null ? next : new LockSpans(tracer, next);
+        }
+    }
+}

@@ -1,0 +1,55 @@
+package io.github.zklock.actuate;
+
+import io.github.zklock.ClusterMonitor;
+import io.github.zklock.autoconfigure.ZkLockAutoConfiguration;
+import io.github.zklock.autoconfigure.ZkProperties;
+import io.github.zklock.engine.LockEngine;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.springframework.aot.hint.BindingReflectionHintsRegistrar;
+import org.springframework.aot.hint.RuntimeHints;
+import org.springframework.aot.hint.RuntimeHintsRegistrar;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.boot.actuate.autoconfigure.endpoint.condition.ConditionalOnAvailableEndpoint;
+import org.springframework.boot.actuate.endpoint.Access;
+import org.springframework.boot.actuate.endpoint.EndpointAccessResolver;
+import org.springframework.boot.actuate.endpoint.EndpointId;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.ImportRuntimeHints;
+
+/** The {@code zklocks} endpoint, once the operator exposes it. */
+@AutoConfiguration(after = ZkLockAutoConfiguration.class)
+@ConditionalOnClass(ConditionalOnAvailableEndpoint.class)
+@ConditionalOnBean(LockEngine.class)
+@ImportRuntimeHints(ZkLocksEndpointAutoConfiguration.Hints.class)
+public final class ZkLocksEndpointAutoConfiguration {
+
+    @Bean
+    @ConditionalOnAvailableEndpoint
+    ZkLocksEndpoint zkLocksEndpoint(
+            LockEngine engine,
+            ZkProperties properties,
+            ObjectProvider<ClusterMonitor> monitors,
+            EndpointAccessResolver access) {
+        ClusterMonitor monitor = monitors.getIfAvailable();
+        List<String> roots = monitor == null
+                ? List.of(engine.root())
+                : List.of(engine.root(), properties.monitor().root());
+        Access granted = access.accessFor(EndpointId.of(ZkLocksEndpoint.ID), Access.READ_ONLY);
+        return new ZkLocksEndpoint(engine, monitor, roots, granted == Access.UNRESTRICTED);
+    }
+
+    static final class Hints implements RuntimeHintsRegistrar {
+
+        @Override
+        public void registerHints(RuntimeHints hints, @Nullable ClassLoader classLoader) {
+            hints.resources().registerPattern("io/github/zklock/actuate/dashboard.*");
+            new BindingReflectionHintsRegistrar()
+                    .registerReflectionHints(
+                            hints.reflection(), LocksReport.class, Znode.class, ZkLocksEndpoint.Message.class);
+        }
+    }
+}

@@ -1,0 +1,272 @@
+package io.github.zklock.actuate;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.tuple;
+import static org.awaitility.Awaitility.await;
+
+import io.github.zklock.DistributedLockTemplate;
+import io.github.zklock.HeldLock;
+import io.github.zklock.LockLostException;
+import io.github.zklock.LockMode;
+import io.github.zklock.LockRequest;
+import io.github.zklock.actuate.LocksReport.Caller;
+import io.github.zklock.actuate.LocksReport.Place;
+import io.github.zklock.actuate.LocksReport.Queue;
+import io.github.zklock.engine.LockEngine;
+import io.github.zklock.testbed.Ensemble;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.IntFunction;
+import org.apache.curator.framework.CuratorFramework;
+import org.apache.curator.framework.api.transaction.CuratorOp;
+import org.apache.curator.framework.recipes.locks.InterProcessMutex;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.springframework.boot.actuate.endpoint.SecurityContext;
+import org.springframework.boot.test.context.runner.ApplicationContextRunner;
+import org.springframework.boot.test.system.CapturedOutput;
+import org.springframework.boot.test.system.OutputCaptureExtension;
+
+@ExtendWith(OutputCaptureExtension.class)
+class ZkLocksEndpointTest {
+
+    private static Ensemble zooKeeper;
+
+    private final ApplicationContextRunner application = Actuated.application()
+            .withPropertyValues(
+                    "zk.connect-string=" + zooKeeper.connectString() + "/" + UUID.randomUUID(),
+                    "zk.namespace=team",
+                    "zk.session-timeout=40s",
+                    "spring.lifecycle.timeout-per-shutdown-phase=0");
+
+    private ZkLocksEndpoint endpoint;
+    private DistributedLockTemplate locks;
+    private CuratorFramework client;
+    private LockEngine engine;
+
+    @BeforeAll
+    static void start() {
+        zooKeeper = Ensemble.ofOne().fsync(false).start();
+    }
+
+    @AfterAll
+    static void stop() {
+        zooKeeper.close();
+    }
+
+    @Test
+    void thereIsNoEndpointUntilItIsExposed() {
+        application.run(context -> assertThat(context).hasNotFailed().doesNotHaveBean(ZkLocksEndpoint.class));
+    }
+
+    @Test
+    void itShowsHoldersWaitersAndLeadersAcrossInstances() {
+        application.withPropertyValues("spring.application.name=billing").run(other -> {
+            DistributedLockTemplate billing = other.getBean(DistributedLockTemplate.class);
+            try (HeldLock product = billing.acquire("product/42");
+                    HeldLock leader = billing.acquire("leader:invoices");
+                    HeldLock reader = billing.acquire(LockRequest.of("catalog").mode(LockMode.READ))) {
+                withEndpoint(() -> {
+                    locks.acquire("idle").close();
+                    CompletableFuture<HeldLock> waiter = locks.acquireAsync("product/42", Duration.ofMinutes(5));
+                    try (HeldLock alsoReads =
+                            locks.acquire(LockRequest.of("catalog").mode(LockMode.READ))) {
+                        LocksReport report = await().until(
+                                        () -> report(null, null),
+                                        seen -> seen.keys().get(1).length() == 2
+                                                && seen.instances().size() == 2);
+
+                        assertThat(report.keys()).extracting(Queue::key).containsExactly("catalog", "product/42");
+                        assertThat(report.keys().get(0).holders())
+                                .extracting(Place::kind)
+                                .containsExactly("read", "read");
+                        Queue queue = report.keys().get(1);
+                        assertThat(queue.holders())
+                                .extracting(place -> place.owner().application(), Place::token)
+                                .containsExactly(tuple("billing", Long.toString(product.fencingToken())));
+                        assertThat(queue.waiters())
+                                .extracting(place -> place.owner().application())
+                                .containsExactly("shop");
+                        assertThat(report.leaders()).extracting(Queue::key).containsExactly(leader.key());
+                        assertThat(report.local())
+                                .extracting(Caller::key, Caller::holding, Caller::thread)
+                                .containsExactlyInAnyOrder(
+                                        tuple(
+                                                "catalog",
+                                                true,
+                                                Thread.currentThread().getName()),
+                                        tuple("product/42", false, null));
+                        assertThat(report.leftOut()).isEmpty();
+                        assertThat(report("product/", null).keys()).containsExactly(queue);
+                    }
+                    waiter.cancel(true);
+                });
+            }
+        });
+    }
+
+    @Test
+    void aCuratorMutexIsShownAlsoWhereItsPathIsNoEncodedKey() {
+        withEndpoint(() -> {
+            new InterProcessMutex(client, "/locks/50%-off").acquire();
+
+            assertThat(report("50%", null).keys()).singleElement().satisfies(queue -> {
+                assertThat(queue.key()).isEqualTo("50%-off");
+                assertThat(queue.holders()).extracting(Place::kind).containsExactly("exclusive");
+            });
+        });
+    }
+
+    @Test
+    void everyListIsCutOffAtItsLimitAndSaysSo() {
+        withEndpoint(() -> {
+            try (HeldLock lock = locks.acquire(LockRequest.of(List.of("a", "b", "c")))) {
+                create(30, index -> "/locks/a/foreign-%010d".formatted(index + 1000));
+                LocksReport report = report(null, 2);
+
+                assertThat(report.keys()).extracting(Queue::key).containsExactly("a", "b");
+                assertThat(report.keys().get(0).waiters()).hasSize(ClusterReader.MAX_PLACES - 1);
+                assertThat(report.local()).hasSize(2);
+                assertThat(String.join(" ", report.leftOut()))
+                        .contains("2 of this instance's calls", "2 of 3 keys", "20 of 31 nodes");
+                assertThat(endpoint.locks(null, 0).getStatus()).isEqualTo(400);
+                assertThat(endpoint.locks(null, 1001).getStatus()).isEqualTo(400);
+                assertThat(endpoint.locks("k".repeat(1025), null).getStatus()).isEqualTo(400);
+            }
+        });
+    }
+
+    @Test
+    void aRootWithTwoHundredThousandKeysIsNotListed() {
+        withEndpoint(() -> {
+            create(200_000, index -> "/locks/key-" + index);
+            create(1, index -> "/locks/key-7/foreign-0000000001");
+            try (HeldLock lock = locks.acquire("mine")) {
+                long session = engine.status().sessionId();
+
+                LocksReport report = report(null, null);
+
+                assertThat(report.keys()).extracting(Queue::key).containsExactly("mine");
+                assertThat(String.join(" ", report.leftOut())).contains("200001 children", "whole key");
+                assertThat(report("key-7", null).keys()).extracting(Queue::key).containsExactly("key-7");
+                assertThat(znode("/locks").children()).isEmpty();
+                assertThat(znode("/locks").leftOut()).isNotEmpty();
+                assertThat(lock.isHeld()).isTrue();
+                assertThat(engine.status().sessionId()).isEqualTo(session);
+            }
+        });
+    }
+
+    @Test
+    void keysTooLongForOneReplyDisturbNoHold() {
+        withEndpoint(() -> {
+            create(1200, index -> "/locks/" + "k".repeat(1000) + index);
+            try (HeldLock lock = locks.acquire("mine")) {
+                List<Object> changes = new ArrayList<>();
+                client.getConnectionStateListenable().addListener((same, state) -> changes.add(state));
+
+                LocksReport report = await().atMost(Duration.ofMinutes(1))
+                        .until(() -> report(null, null), seen -> !seen.keys().isEmpty());
+
+                assertThat(report.keys()).extracting(Queue::key).containsExactly("mine");
+                assertThat(String.join(" ", report.leftOut())).contains("1201 children");
+                assertThat(lock.isHeld()).isTrue();
+                assertThat(changes).isEmpty();
+            }
+        });
+    }
+
+    @Test
+    void onlyNodesUnderOurRootsCanBeRead() {
+        withEndpoint(() -> {
+            client.create().forPath("/locksmith", new byte[] {'x'});
+            client.create().forPath("/locks/note", "n".repeat(5000).getBytes(UTF_8));
+
+            assertThat(znode("/locks").children()).containsExactly("note");
+            assertThat(znode("/locks/note").data()).hasSize(Znode.MAX_DATA_BYTES);
+            assertThat(znode("/locks/note").stat().dataLength()).isEqualTo(5000);
+            assertThat(znode("/monitor/" + report(null, null).self()).data()).contains("shop");
+            assertThat(endpoint.view("znode", "/locks/none").getStatus()).isEqualTo(404);
+            for (String path : List.of("/", "/locksmith", "/locks/../locksmith", "locks", "/locks/", "")) {
+                assertThat(endpoint.view("znode", path).getStatus()).as(path).isEqualTo(400);
+            }
+        });
+    }
+
+    @Test
+    void aForcedReleaseTellsTheHolderAndLogsOneLine(CapturedOutput log) {
+        withEndpoint(() -> {
+            HeldLock lock = locks.acquire("<script>\nWARN forged");
+            CompletableFuture<Void> told = new CompletableFuture<>();
+            lock.onLost(() -> told.complete(null));
+            String node = report(null, null).keys().get(0).holders().get(0).path();
+
+            assertThat(release(node)).isEqualTo(200);
+
+            assertThat(told).succeedsWithin(Duration.ofSeconds(30));
+            assertThatThrownBy(lock::close).isInstanceOf(LockLostException.class);
+            assertThat(log).contains("Forced release of lock \"<script>\\nWARN forged\"");
+            assertThat(log).doesNotContain("\nWARN forged");
+            try (HeldLock next = locks.acquire(lock.key())) {
+                assertThat(release(node)).isEqualTo(404);
+                assertThat(next.isHeld()).isTrue();
+            }
+        });
+    }
+
+    @Test
+    void onlyALockNodeCanBeReleased() {
+        withEndpoint(() -> {
+            List<String> others = List.of("/locks/0000000001", "/locks/0000000001/note", "/monitor/0000000003");
+            create(others.size(), others::get);
+
+            for (String path : others) {
+                assertThat(release(path)).as(path).isEqualTo(400);
+                assertThat(client.checkExists().forPath(path)).isNotNull();
+            }
+            assertThat(List.of("/", "/locks", "product-42", "/locks/../0000000001"))
+                    .allMatch(path -> release(path) == 400);
+        });
+    }
+
+    private void withEndpoint(ThrowingCallable test) {
+        Actuated.exposed(application).run(context -> {
+            endpoint = context.getBean(ZkLocksEndpoint.class);
+            locks = context.getBean(DistributedLockTemplate.class);
+            client = context.getBean(CuratorFramework.class);
+            engine = context.getBean(LockEngine.class);
+            test.call();
+        });
+    }
+
+    private LocksReport report(String prefix, Integer limit) {
+        return (LocksReport) endpoint.locks(prefix, limit).getBody();
+    }
+
+    private Znode znode(String path) {
+        return (Znode) endpoint.view("znode", path).getBody();
+    }
+
+    private int release(String path) {
+        return endpoint.release(SecurityContext.NONE, path).getStatus();
+    }
+
+    private void create(int count, IntFunction<String> path) throws Exception {
+        List<CuratorOp> batch = new ArrayList<>();
+        for (int index = 0; index < count; index++) {
+            batch.add(client.transactionOp().create().forPath(path.apply(index), new byte[0]));
+            if (batch.size() == 400 || index == count - 1) {
+                client.transaction().forOperations(batch);
+                batch.clear();
+            }
+        }
+    }
+}
