@@ -32,6 +32,7 @@
     <module>zk-lock-testbed</module>
     <module>zk-lock-spring-boot-autoconfigure</module>
     <module>zk-lock-spring-boot-starter</module>
+    <module>zk-lock-sample-app</module>
   </modules>
 
   <properties>

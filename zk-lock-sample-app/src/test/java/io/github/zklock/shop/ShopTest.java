@@ -1,0 +1,143 @@
+package io.github.zklock.shop;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.github.zklock.DistributedLockTemplate;
+import io.github.zklock.HeldLock;
+import io.github.zklock.web.Applications;
+import io.github.zklock.web.Browser;
+import io.github.zklock.web.Http;
+import io.github.zklock.web.Http.Answer;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.springframework.boot.SpringApplication;
+import org.springframework.context.ConfigurableApplicationContext;
+
+class ShopTest {
+
+    private static ConfigurableApplicationContext application;
+    private static DistributedLockTemplate locks;
+    private static Inventory inventory;
+    private static Http http;
+
+    @BeforeAll
+    static void start() {
+        application = SpringApplication.run(
+                ShopApplication.class,
+                "--" + Applications.NO_LOGIN,
+                "--server.port=0",
+                "--zk.embedded.port=0",
+                "--zk.lock.wait-for=3s",
+                "--shop.share-database=false");
+        locks = application.getBean(DistributedLockTemplate.class);
+        inventory = application.getBean(Inventory.class);
+        http = Http.of(application);
+    }
+
+    @AfterAll
+    static void stop() {
+        application.close();
+    }
+
+    @BeforeEach
+    void restock() {
+        inventory.all().forEach(product -> http.send("PUT", "/products/" + product.id() + "/stock"));
+    }
+
+    @Test
+    void theLastItemIsSoldOnce() {
+        http.send("PUT", "/products/1/stock?items=1");
+
+        assertThat(http.post("/products/1/purchases").status()).isEqualTo(201);
+        assertThat(http.post("/products/1/purchases").status()).isEqualTo(409);
+        assertThat(inventory.find(1)).isEqualTo(new Product(1, "Concert ticket", 0, 1));
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            GET  | /products/9                     | 404 | no product 9
+            POST | /products/9/purchases           | 404 | no product 9
+            PUT  | /products/9/stock               | 404 | no product 9
+            POST | /products/one/purchases         | 400 | 'id'
+            PUT  | /products/1/stock?items=-1      | 400 | must not be negative
+            PUT  | /products/1/stock?items=1.5     | 400 | 'items'
+            POST | /cart/purchases                 | 400 | 'products'
+            POST | /cart/purchases?products=       | 400 | 1 to 100
+            POST | /cart/purchases?products=1,,2   | 400 | 1 to 100
+            POST | /cart/purchases?products=1,9    | 404 | no product 9
+            """)
+    void aBadRequestSaysWhyAndSellsNothing(String method, String path, int status, String reason) {
+        Answer answer = http.send(method, path);
+
+        assertThat(answer.status()).isEqualTo(status);
+        assertThat(answer.json().get("detail").textValue()).contains(reason);
+        assertThat(inventory.all()).extracting(Product::stock).containsOnly(100);
+    }
+
+    @Test
+    void aBusyProductIsUnavailable() {
+        try (HeldLock lock = locks.acquire("product-1")) {
+            Answer answer = http.post("/products/1/purchases");
+
+            assertThat(answer.status()).isEqualTo(503);
+            assertThat(answer.body()).contains(lock.key());
+        }
+        assertThat(inventory.find(1).sold()).isZero();
+    }
+
+    @Test
+    void aCartBuysEverythingOrNothing() {
+        http.send("PUT", "/products/3/stock?items=2");
+
+        assertThat(http.post("/cart/purchases?products=3,%202,3").status()).isEqualTo(201);
+        assertThat(http.post("/cart/purchases?products=2,3").status()).isEqualTo(409);
+        assertThat(inventory.all()).extracting(Product::stock).containsExactly(100, 99, 0, 100);
+    }
+
+    @Test
+    void aHolderThatPausedCannotWriteOnceTheNextHasRead() {
+        long paused = locks.execute("product-1", Duration.ofMinutes(1), HeldLock::fencingToken);
+        long next = locks.execute("product-1", Duration.ofMinutes(1), HeldLock::fencingToken);
+        inventory.fenceAndFind(1, paused);
+        inventory.fenceAndFind(2, paused);
+        inventory.fenceAndFind(1, next);
+
+        assertThatThrownBy(() -> inventory.write(List.of(new Sale(2, 1, 99), new Sale(1, 1, 99)), id -> paused))
+                .hasMessageContaining("A later holder");
+        assertThatThrownBy(() -> inventory.fenceAndFind(1, paused)).hasMessageContaining("A later holder");
+        assertThatThrownBy(() -> inventory.restock(1, 5, paused)).hasMessageContaining("A later holder");
+        assertThat(inventory.all()).extracting(Product::stock).containsOnly(100);
+    }
+
+    @Test
+    @Tag("browser")
+    void theHomePageShowsTheOversellingAndTheCure() throws IOException {
+        try (Browser browser = new Browser(http.url("/"))) {
+            browser.awaitText("#instances", "port " + http.port());
+
+            browser.click("#unlocked .send");
+            browser.awaitText("#unlocked .verdict", "Oversold by");
+            browser.click("#locked .send");
+            browser.awaitText("#locked .verdict", "None oversold: 100 buyers");
+            browser.click("#buy-cart");
+            browser.awaitText("#cart", "99 left");
+            browser.screenshot("shop");
+            assertThat(inventory.find(Shop.UNLOCKED_PRODUCT).sold()).isGreaterThan(100);
+
+            browser.click("#locked .restock");
+            browser.awaitText("#locked .stock", "100");
+            browser.click("#dashboard");
+            browser.awaitText("#connection", "Connected");
+            assertThat(browser.count("button.bad")).isZero();
+        }
+    }
+}

@@ -1,0 +1,135 @@
+package io.github.zklock.web;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.github.zklock.DistributedLockTemplate;
+import io.github.zklock.HeldLock;
+import io.github.zklock.LockLostException;
+import io.github.zklock.web.Http.Answer;
+import java.net.URLEncoder;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.springframework.boot.WebApplicationType;
+import org.springframework.boot.actuate.autoconfigure.security.servlet.EndpointRequest;
+import org.springframework.boot.builder.SpringApplicationBuilder;
+import org.springframework.boot.test.system.CapturedOutput;
+import org.springframework.boot.test.system.OutputCaptureExtension;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.context.annotation.Bean;
+import org.springframework.http.HttpHeaders;
+import org.springframework.security.config.Customizer;
+import org.springframework.security.config.annotation.web.builders.HttpSecurity;
+import org.springframework.security.web.SecurityFilterChain;
+
+@ExtendWith(OutputCaptureExtension.class)
+class EndpointOverHttpTest {
+
+    private static final String KEY = "a/b 100%+<script>";
+    private static final String[] LOGIN = {"Authorization", "Basic " + HttpHeaders.encodeBasicAuth("ops", "pw", UTF_8)};
+
+    @ParameterizedTest
+    @EnumSource(names = {"SERVLET", "REACTIVE"})
+    void theReportAndThePageShareOneLogin(WebApplicationType stack) {
+        try (ConfigurableApplicationContext application =
+                        behindLogin().web(stack).run("--spring.jackson.property-naming-strategy=SNAKE_CASE");
+                HeldLock lock =
+                        application.getBean(DistributedLockTemplate.class).acquire(KEY)) {
+            Http http = Http.of(application);
+            for (String path : List.of("", "/dashboard", "/dashboard.js", "/znode")) {
+                assertThat(http.get("/actuator/zklocks" + path).status()).isEqualTo(401);
+            }
+
+            JsonNode report = http.get("/actuator/zklocks", LOGIN).json();
+            JsonNode holder = report.at("/keys/0/holders/0");
+            assertThat(report.at("/keys/0/key").textValue()).isEqualTo(KEY);
+            assertThat(report.get("releaseAllowed").toString()).isEqualTo("false");
+            assertThat(holder.get("token").textValue()).isEqualTo(Long.toString(lock.fencingToken()));
+            assertThat(holder.get("since").textValue()).endsWith("Z");
+
+            Answer node =
+                    http.get("/actuator/zklocks/znode" + query(holder), LOGIN[0], LOGIN[1], "Accept", "text/html");
+            assertThat(node.contentType()).startsWith("application/json");
+            assertThat(node.json().at("/stat/czxid").textValue()).startsWith("0x");
+
+            Answer page = http.get("/actuator/zklocks/dashboard", LOGIN);
+            assertThat(page.contentType()).startsWith("text/html");
+            assertThat(page.body()).contains("dashboard.js").doesNotContain("//");
+            assertThat(http.get("/actuator/zklocks/dashboard.js", LOGIN).contentType())
+                    .startsWith("text/javascript");
+            assertThat(http.get("/actuator/zklocks/other", LOGIN).status()).isEqualTo(404);
+            assertThat(http.get("/actuator/zklocks?limit=many", LOGIN).status()).isEqualTo(400);
+            assertThat(http.get("/actuator/health").json().get("status").textValue())
+                    .isEqualTo("UP");
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"SERVLET", "REACTIVE"})
+    void nothingCanBeReleasedWithoutWriteAccess(WebApplicationType stack) {
+        try (ConfigurableApplicationContext application =
+                        embedded().web(stack).properties(Applications.NO_LOGIN).run();
+                HeldLock lock =
+                        application.getBean(DistributedLockTemplate.class).acquire(KEY)) {
+            Http http = Http.of(application);
+            JsonNode holder = http.get("/actuator/zklocks").json().at("/keys/0/holders/0");
+
+            assertThat(http.send("DELETE", "/actuator/zklocks" + query(holder)).status())
+                    .isEqualTo(405);
+            assertThat(lock.isHeld()).isTrue();
+        }
+    }
+
+    @Test
+    void aForcedReleaseIsLoggedWithTheOperatorsName(CapturedOutput log) {
+        try (ConfigurableApplicationContext application =
+                behindLogin().sources(Security.class).run("--management.endpoint.zklocks.access=unrestricted")) {
+            HeldLock lock = application.getBean(DistributedLockTemplate.class).acquire(KEY);
+            Http http = Http.of(application);
+            JsonNode holder = http.get("/actuator/zklocks", LOGIN).json().at("/keys/0/holders/0");
+            String release = "/actuator/zklocks" + query(holder);
+
+            assertThat(http.send("DELETE", release).status()).isEqualTo(401);
+            assertThat(http.send("DELETE", "/actuator/zklocks", LOGIN).status()).isEqualTo(400);
+            assertThat(http.send("DELETE", release, LOGIN).status()).isEqualTo(200);
+
+            await().until(() -> !lock.isHeld());
+            assertThatThrownBy(lock::close).isInstanceOf(LockLostException.class);
+            assertThat(log).containsPattern("Forced release of lock .* by \"ops\"");
+        }
+    }
+
+    private static String query(JsonNode holder) {
+        return "?path=" + URLEncoder.encode(holder.get("path").textValue(), UTF_8);
+    }
+
+    private static SpringApplicationBuilder embedded() {
+        return Applications.plain().properties("zk.embedded.enabled=true", "zk.embedded.port=0");
+    }
+
+    private static SpringApplicationBuilder behindLogin() {
+        return embedded()
+                .properties(
+                        "spring.security.user.name=ops",
+                        "spring.security.user.password=pw",
+                        "spring.security.user.roles=OPERATOR");
+    }
+
+    static class Security {
+
+        @Bean
+        SecurityFilterChain lockOperators(HttpSecurity http) throws Exception {
+            return http.securityMatcher(EndpointRequest.to("zklocks"))
+                    .authorizeHttpRequests(requests -> requests.anyRequest().hasRole("OPERATOR"))
+                    .httpBasic(Customizer.withDefaults())
+                    .csrf(csrf -> csrf.disable())
+                    .build();
+        }
+    }
+}
