@@ -47,6 +47,8 @@ final class Registration {
         if (existing != null) {
             return isOurs(existing);
         }
+        // Before the node exists, so that a listener can tell our own join by its name.
+        self.registeredAs(ZKPaths.getNodeFromPath(path));
         try {
             client.create()
                     .creatingParentsIfNeeded()

@@ -8,6 +8,7 @@ import io.github.zklock.engine.Threads;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
@@ -33,6 +34,9 @@ public final class ZkClusterMonitor implements ClusterMonitor, AutoCloseable {
     private final ScheduledThreadPoolExecutor publisher = thread("zk-lock-monitor-events");
     private final AtomicBoolean checkQueued = new AtomicBoolean();
     private final CompletableFuture<Void> ready = new CompletableFuture<>();
+    /** Events wait for it, or a listener would take an older instance on this host for {@link #self()}. */
+    private final CountDownLatch firstAttempt = new CountDownLatch(1);
+
     private final LockEngine engine;
     private final String root;
     private final LocalInstance self;
@@ -130,6 +134,8 @@ public final class ZkClusterMonitor implements ClusterMonitor, AutoCloseable {
             Thread.currentThread().interrupt();
         } catch (Exception e) {
             failed(e);
+        } finally {
+            firstAttempt.countDown();
         }
     }
 
@@ -146,7 +152,10 @@ public final class ZkClusterMonitor implements ClusterMonitor, AutoCloseable {
 
     private void publish(Object event) {
         try {
+            firstAttempt.await();
             listener.accept(event);
+        } catch (InterruptedException closing) {
+            Thread.currentThread().interrupt();
         } catch (RuntimeException | Error e) {
             log.error("A listener failed on {}", Text.quote(event.toString()), e);
         }

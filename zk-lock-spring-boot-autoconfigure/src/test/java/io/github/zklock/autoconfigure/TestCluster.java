@@ -7,6 +7,7 @@ import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
+import java.util.Properties;
 import java.util.concurrent.TimeUnit;
 import java.util.function.UnaryOperator;
 import org.apache.curator.framework.CuratorFramework;
@@ -14,6 +15,8 @@ import org.apache.curator.framework.CuratorFrameworkFactory;
 import org.apache.curator.retry.RetryOneTime;
 import org.apache.zookeeper.KeeperException;
 import org.apache.zookeeper.server.ServerMetrics;
+import org.apache.zookeeper.server.ZooKeeperServer;
+import org.apache.zookeeper.server.quorum.flexible.QuorumMaj;
 import org.awaitility.Awaitility;
 import org.awaitility.core.ConditionFactory;
 import org.junit.jupiter.api.extension.AfterEachCallback;
@@ -28,13 +31,15 @@ import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.test.util.ReflectionTestUtils;
 
 /** A fresh server for each test, and the applications and plain clients that the test starts on it. */
 public final class TestCluster implements BeforeEachCallback, AfterEachCallback {
 
     /** Has no address. */
-    static final ApplicationContextRunner BARE =
-            new ApplicationContextRunner().withConfiguration(AutoConfigurations.of(ZkLockAutoConfiguration.class));
+    static final ApplicationContextRunner BARE = new ApplicationContextRunner()
+            .withConfiguration(AutoConfigurations.of(ZkLockAutoConfiguration.class))
+            .withPropertyValues("zk.connection-timeout=10s");
 
     private final Deque<AutoCloseable> started = new ArrayDeque<>();
     private EmbeddedServer server;
@@ -92,7 +97,7 @@ public final class TestCluster implements BeforeEachCallback, AfterEachCallback 
     }
 
     public ApplicationContextRunner runner() {
-        return BARE.withPropertyValues("zk.connect-string=" + address(), "zk.connection-timeout=10s");
+        return BARE.withPropertyValues("zk.connect-string=" + address());
     }
 
     /** Starts an application that runs until the test ends. */
@@ -131,6 +136,15 @@ public final class TestCluster implements BeforeEachCallback, AfterEachCallback 
             throw new AssertionError(e);
         }
         return client;
+    }
+
+    /** Makes the server tell clients its own address, as the servers of an ensemble do. */
+    void publishOwnAddress() throws Exception {
+        Properties members = new Properties();
+        members.setProperty("server.1", "127.0.0.1:2888:3888:participant;" + address());
+        ((ZooKeeperServer) ReflectionTestUtils.getField(server, "server"))
+                .getZKDatabase()
+                .initConfigInZKDatabase(new QuorumMaj(members));
     }
 
     /** The bytes of all replies that the servers in this JVM have sent. */
