@@ -257,6 +257,11 @@
                       <artifactId>zookeeper-jute</artifactId>
                       <version>3.6.0</version>
                     </artifactItem>
+                    <artifactItem>
+                      <groupId>commons-lang</groupId>
+                      <artifactId>commons-lang</artifactId>
+                      <version>2.6</version>
+                    </artifactItem>
                   </artifactItems>
                 </configuration>
               </execution>

@@ -5,6 +5,7 @@ import java.util.Objects;
 import java.util.function.Supplier;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLException;
+import javax.security.auth.login.Configuration;
 import org.apache.zookeeper.ClientCnxnSocketNetty;
 import org.apache.zookeeper.client.ZKClientConfig;
 import org.apache.zookeeper.common.ClientX509Util;
@@ -39,6 +40,10 @@ final class BundleClientConfig extends ZKClientConfig {
         setProperty(ZOOKEEPER_CLIENT_CNXN_SOCKET, ClientCnxnSocketNetty.class.getName());
         setList("zookeeper.ssl.enabledProtocols", bundle.getOptions().getEnabledProtocols());
         setList("zookeeper.ssl.ciphersuites", bundle.getOptions().getCiphers());
+        // Preparing SASL looks up the name of an IP address, and the certificate is then checked against that name.
+        if (!hasJaasSection()) {
+            setProperty(ENABLE_CLIENT_SASL_KEY, "false");
+        }
     }
 
     /** Builds the configuration and tries it, so that a broken bundle stops start-up and not each connection. */
@@ -77,6 +82,11 @@ final class BundleClientConfig extends ZKClientConfig {
             return ContextSupplier.class.getName();
         }
         return super.getProperty(key);
+    }
+
+    private boolean hasJaasSection() {
+        String section = getProperty(LOGIN_CONTEXT_NAME_KEY, LOGIN_CONTEXT_NAME_KEY_DEFAULT);
+        return getJaasConfKey() != null || Configuration.getConfiguration().getAppConfigurationEntry(section) != null;
     }
 
     private void setList(String key, String @Nullable [] values) {

@@ -18,6 +18,8 @@ final class ClientLogLevels {
         lower(logging, "org.apache.zookeeper.ClientCnxn", LogLevel.ERROR);
         lower(logging, "org.apache.zookeeper.ClientCnxnSocketNetty", LogLevel.ERROR);
         lower(logging, "org.apache.zookeeper.client.StaticHostProvider", LogLevel.OFF);
+        // The embedded server warns about a limit that only a system property can set.
+        lower(logging, "org.apache.zookeeper.server.ServerCnxnFactory", LogLevel.ERROR);
         lower(logging, "org.apache.zookeeper", LogLevel.WARN);
         lower(logging, "org.apache.curator.framework.imps", LogLevel.WARN);
     }

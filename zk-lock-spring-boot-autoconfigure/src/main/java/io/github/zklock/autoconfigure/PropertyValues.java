@@ -14,6 +14,7 @@ final class PropertyValues {
 
     private static final Pattern PLACEHOLDER = Pattern.compile("\\$\\{[\\w.-]+}");
     private static final Pattern QUOTE_OR_COMMENT = Pattern.compile("^[\"'\u201c\u2018]|\\s#");
+    private static final Pattern UTF_8_AS_LATIN_1 = Pattern.compile("[\\xC2-\\xF4][\\x80-\\xBF]");
     private static final Duration LONGEST = Duration.ofDays(1);
 
     private PropertyValues() {}
@@ -23,7 +24,7 @@ final class PropertyValues {
         if (value == null || value.isBlank()) {
             return null;
         }
-        requireResolved(property, value);
+        requireAsWritten(property, value);
         if (QUOTE_OR_COMMENT.matcher(value.strip()).find()) {
             throw badValue(
                     property,
@@ -34,12 +35,20 @@ final class PropertyValues {
         return value.strip();
     }
 
-    /** Boot leaves a placeholder that it cannot resolve in the value, where it would pass for a name or a password. */
-    static void requireResolved(String property, String value) {
+    /**
+     * Refuses two ways in which Boot hands over other text than was meant. Either would pass for a name or a password,
+     * and so put this instance's locks apart from the others'.
+     */
+    static void requireAsWritten(String property, String value) {
         if (PLACEHOLDER.matcher(value).find()) {
             throw new ZkStartupException(
                     property + " contains a ${...} placeholder that has no value.",
                     "Set the variable or property that the placeholder names.");
+        }
+        if (UTF_8_AS_LATIN_1.matcher(value).find()) {
+            throw new ZkStartupException(
+                    property + " has garbled characters, because Spring Boot reads .properties files as ISO-8859-1.",
+                    "Write characters outside ASCII as Unicode escapes, or use YAML.");
         }
     }
 

@@ -5,18 +5,24 @@ import io.github.zklock.engine.Text;
 import io.github.zklock.engine.Threads;
 import io.github.zklock.monitor.ZkClusterMonitor;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import org.apache.curator.framework.CuratorFrameworkFactory;
+import org.apache.curator.framework.api.ACLProvider;
 import org.apache.curator.utils.ZKPaths;
 import org.apache.zookeeper.KeeperException;
+import org.apache.zookeeper.data.ACL;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.core.NestedExceptionUtils;
+import org.springframework.util.function.ThrowingConsumer;
 
 /**
  * Waits for the first connection and the first registration, and says what to change when ZooKeeper is absent or
@@ -37,12 +43,12 @@ final class Startup {
 
     /** Starts {@code engine}, which was made from {@code builder}. */
     void connect(LockEngine engine, CuratorFrameworkFactory.Builder builder) {
-        CompletableFuture<Void> supported = ServerProbe.onConnect(engine.client());
+        ThreadFactory threads = Threads.named("zk-lock-start");
+        Executor background = task -> threads.newThread(task).start();
+        CompletableFuture<Void> supported = ServerProbe.start(engine, background);
         engine.start();
         CompletableFuture<Void> usable = CompletableFuture.allOf(supported, engine.ready())
-                .thenRunAsync(
-                        () -> settleIn(engine, builder),
-                        task -> Threads.named("zk-lock-start").newThread(task).start());
+                .thenRunAsync(() -> settleIn(engine, builder), background);
         for (CompletableFuture<Void> step : List.of(supported, engine.ready())) {
             var unused = step.exceptionally(refusal -> {
                 usable.completeExceptionally(refusal);
@@ -60,10 +66,13 @@ final class Startup {
     }
 
     private void settleIn(LockEngine engine, CuratorFrameworkFactory.Builder builder) {
-        closeIfOpen(engine, builder, properties.lock().root());
+        List<OpenRoot> roots = new ArrayList<>();
+        roots.add(root(engine, builder, properties.lock().root()));
         if (properties.monitor().enabled()) {
-            closeIfOpen(engine, builder, properties.monitor().root());
+            roots.add(root(engine, builder, properties.monitor().root()));
         }
+        forEach(roots, OpenRoot::refuseIfInUse);
+        forEach(roots, OpenRoot::close);
         connected = true;
         long granted = engine.status().sessionTimeout().toMillis();
         log.info("Connected to ZooKeeper at {}", destination.address());
@@ -76,16 +85,20 @@ final class Startup {
         }
     }
 
-    private void closeIfOpen(LockEngine engine, CuratorFrameworkFactory.Builder builder, String root) {
-        String inNamespace = ZKPaths.fixForNamespace(builder.getNamespace(), root);
-        try {
-            OpenRoots.close(
-                    engine.client(),
-                    root,
-                    builder.getAclProvider().getAclForPath(inNamespace),
-                    destination.fullPath(root));
-        } catch (Exception e) {
-            throw new CompletionException(explain(e, root));
+    private OpenRoot root(LockEngine engine, CuratorFrameworkFactory.Builder builder, String path) {
+        ACLProvider provider = builder.getAclProvider();
+        List<ACL> ours = provider.getAclForPath(ZKPaths.fixForNamespace(builder.getNamespace(), path));
+        return new OpenRoot(
+                engine.client(), path, ours != null ? ours : provider.getDefaultAcl(), destination.fullPath(path));
+    }
+
+    private void forEach(List<OpenRoot> roots, ThrowingConsumer<OpenRoot> step) {
+        for (OpenRoot root : roots) {
+            try {
+                step.acceptWithException(root);
+            } catch (Exception e) {
+                throw explain(e, root.path());
+            }
         }
     }
 
@@ -99,8 +112,8 @@ final class Startup {
             Thread.currentThread().interrupt();
             throw new IllegalStateException("Interrupted while waiting for ZooKeeper.", e);
         } catch (TimeoutException e) {
-            String problem = "ZooKeeper at " + destination.address() + " did not answer within " + patience.toMillis()
-                    + "ms: " + Reachability.describe(destination.address()) + ".";
+            String problem = "ZooKeeper at " + destination.address() + " did not answer within "
+                    + Text.duration(patience) + ": " + Reachability.describe(destination.address()) + ".";
             if (properties.failFast()) {
                 throw new ZkStartupException(
                         problem,
@@ -109,7 +122,10 @@ final class Startup {
             }
             log.warn("{} Starting without it; locks are unavailable until it answers.", problem);
             var unused = step.exceptionally(late -> {
-                log.error(explain(late, root).getMessage());
+                boolean shutDown = NestedExceptionUtils.getMostSpecificCause(late) instanceof CancellationException;
+                if (!shutDown) {
+                    log.error(explain(late, root).getMessage());
+                }
                 return null;
             });
         }

@@ -158,7 +158,7 @@ public record ZkProperties(
                         "Set both zk.auth.username and zk.auth.password, or neither.");
             }
             if (password != null) {
-                PropertyValues.requireResolved("zk.auth.password", password);
+                PropertyValues.requireAsWritten("zk.auth.password", password);
                 // ZooKeeper takes any password, as a new identity, so a stray line end would go unnoticed.
                 if (!password.equals(password.strip())) {
                     throw new ZkStartupException(

@@ -126,6 +126,7 @@ class ZkPropertiesTest {
             zk.connection-timeout=0            | between 100ms
             zk.namespace=a/../b                | does not allow
             zk.namespace=${STAGE}              | placeholder
+            zk.namespace=zürich                | ISO-8859-1
             zk.retry.max-retries=30            | 0 to 29
             zk.retry.max-sleep=10ms            | between 1000ms
             zk.lock.root=/                     | a node of its own
