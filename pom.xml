@@ -33,6 +33,7 @@
     <module>zk-lock-spring-boot-autoconfigure</module>
     <module>zk-lock-spring-boot-starter</module>
     <module>zk-lock-sample-app</module>
+    <module>zk-lock-spring-boot-test</module>
   </modules>
 
   <properties>

@@ -1,0 +1,79 @@
+package io.github.zklock.test;
+
+import io.github.zklock.HeldLock;
+import io.github.zklock.LockRequest;
+import io.github.zklock.engine.Text;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicLong;
+
+/**
+ * A hold with no ZooKeeper behind it, for plain unit tests of code that calls {@link HeldLock#current()}. It excludes
+ * nobody.
+ */
+public final class TestLock implements HeldLock {
+
+    private static final AtomicLong TOKENS = new AtomicLong();
+
+    private final List<String> keys;
+    private final long token = TOKENS.incrementAndGet();
+    private final CompletableFuture<Boolean> endedByLoss = new CompletableFuture<>();
+    private final Scope scope;
+
+    private TestLock(List<String> keys) {
+        this.keys = keys;
+        this.scope = makeCurrent();
+    }
+
+    /** A hold of {@code keys} that is the calling thread's current one until it is closed. Each has a higher token. */
+    public static TestLock hold(String... keys) {
+        return new TestLock(LockRequest.of(List.of(keys)).claims().stream()
+                .map(LockRequest.Claim::key)
+                .toList());
+    }
+
+    /** Turns {@link #isHeld()} false, and runs the {@link #onLost} actions before it returns. */
+    public void lose() {
+        endedByLoss.complete(true);
+    }
+
+    @Override
+    public List<String> keys() {
+        return keys;
+    }
+
+    @Override
+    public long fencingToken(String key) {
+        if (!keys.contains(key)) {
+            throw new IllegalArgumentException("This hold does not have the key " + Text.quote(key) + ".");
+        }
+        return token;
+    }
+
+    @Override
+    public boolean isHeld() {
+        return !endedByLoss.isDone();
+    }
+
+    @Override
+    public void onLost(Runnable action) {
+        var unused = endedByLoss.thenAccept(lost -> {
+            if (lost) {
+                action.run();
+            }
+        });
+    }
+
+    /** Stops being current. Unlike a real hold it throws nothing after a loss, since the test itself closes it. */
+    @Override
+    public void close() {
+        endedByLoss.complete(false);
+        scope.close();
+    }
+
+    @Override
+    public CompletableFuture<Void> closeAsync() {
+        close();
+        return CompletableFuture.completedFuture(null);
+    }
+}
