@@ -1,0 +1,89 @@
+package io.github.zklock.bench.peers;
+
+import com.baomidou.lock.annotation.Lock4j;
+import com.baomidou.lock.executor.ZookeeperLockExecutor;
+import com.baomidou.lock.spring.boot.autoconfigure.LockAutoConfiguration;
+import io.github.zklock.bench.load.Client;
+import io.github.zklock.bench.load.Peer;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import org.apache.curator.framework.CuratorFramework;
+import org.apache.zookeeper.CreateMode;
+import org.apache.zookeeper.ZooDefs;
+import org.apache.zookeeper.ZooKeeper;
+import org.redisson.Redisson;
+import org.redisson.api.RedissonClient;
+import org.redisson.config.Config;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.context.support.GenericApplicationContext;
+import org.springframework.integration.zookeeper.lock.ZookeeperLockRegistry;
+
+/** The exclusive locks of other libraries, and the floor. */
+public final class OtherPeers {
+
+    private static final byte[] NO_DATA = {};
+
+    public static final Peer FLOOR = new Peer(Peer.FLOOR, "Floor: create and delete", (site, number) -> {
+        CuratorFramework curator = CuratorPeers.connect(site, number);
+        String prefix = curator.create().forPath("/floor-" + number) + "/lock-";
+        ZooKeeper handle = curator.getZookeeperClient().getZooKeeper();
+        return Client.of(curator, (key, body) -> {
+            String node = handle.create(prefix, NO_DATA, ZooDefs.Ids.OPEN_ACL_UNSAFE, CreateMode.EPHEMERAL_SEQUENTIAL);
+            body.run();
+            handle.delete(node, -1);
+        });
+    });
+
+    public static final Peer LOCK4J = new Peer("lock4j", "lock4j on ZooKeeper", (site, number) -> {
+        CuratorFramework curator = CuratorPeers.connect(site, number);
+        ConfigurableApplicationContext context = Applications.plain()
+                .sources(LockAutoConfiguration.class, Lock4jService.class)
+                // The same wait as ours: its default of 3 s would fail calls on a slow machine.
+                .properties("lock4j.acquire-timeout=30000")
+                .initializers((GenericApplicationContext beans) -> {
+                    beans.registerBean(CuratorFramework.class, () -> curator);
+                    beans.registerBean(ZookeeperLockExecutor.class);
+                })
+                .run();
+        return Client.of(context, context.getBean(Lock4jService.class)::call);
+    });
+
+    public static final Peer INTEGRATION = new Peer("integration", "Spring Integration", (site, number) -> {
+        CuratorFramework curator = CuratorPeers.connect(site, number);
+        ZookeeperLockRegistry registry = new ZookeeperLockRegistry(curator);
+        return Client.of(
+                () -> {
+                    registry.destroy();
+                    curator.close();
+                },
+                (key, body) -> Workloads.runUnder(registry.obtain(Workloads.name(key)), body));
+    });
+
+    public static final Peer REDISSON = redisson("redisson", "Redisson, no fsync", List.of());
+
+    public static final Peer REDISSON_FSYNC = redisson(
+            "redisson-fsync",
+            "Redisson, appendfsync always",
+            List.of("--appendonly", "yes", "--appendfsync", "always"));
+
+    private OtherPeers() {}
+
+    private static Peer redisson(String id, String title, List<String> serverSettings) {
+        return new Peer(id, title, (site, number) -> {
+            Config config = new Config();
+            config.useSingleServer().setAddress(site.redis(serverSettings));
+            RedissonClient redisson = Redisson.create(config);
+            return Client.of(
+                    () -> redisson.shutdown(0, 2, TimeUnit.SECONDS),
+                    (key, body) -> Workloads.runUnder(redisson.getLock(Workloads.name(key)), body));
+        });
+    }
+
+    /** The bean that lock4j guards. */
+    public static class Lock4jService {
+        @Lock4j(name = "product", keys = "#id")
+        public void call(long id, Runnable body) {
+            body.run();
+        }
+    }
+}

@@ -1,0 +1,157 @@
+package io.github.zklock.bench.peers;
+
+import io.github.zklock.DistributedLockTemplate;
+import io.github.zklock.LeaderElection;
+import io.github.zklock.LeadershipGainedEvent;
+import io.github.zklock.LockRequest;
+import io.github.zklock.bench.load.Client;
+import io.github.zklock.bench.load.Keys;
+import io.github.zklock.bench.load.Peer;
+import io.github.zklock.bench.peers.LockedService.Order;
+import io.github.zklock.bench.peers.LockedService.Product;
+import io.github.zklock.template.LockObserver;
+import java.time.Duration;
+import java.util.concurrent.Semaphore;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.springframework.boot.builder.SpringApplicationBuilder;
+import org.springframework.context.ApplicationListener;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.util.Assert;
+
+/** zk-lock with its default settings. Each client is a Spring Boot application of its own. */
+public final class OurPeers {
+
+    private static final String TITLE = "zk-lock";
+    private static final Duration WAIT = Duration.ofSeconds(30);
+
+    /** Somewhat more than the sweeper remembers before it must delete a key for each new one. */
+    private static final int KEYS_THAT_FILL_THE_SWEEPER = 55_000;
+
+    private static final int KEYS_PER_FILLING_CALL = 500;
+
+    public static final Peer ANNOTATION = annotated(LockedService::exclusive);
+
+    public static final Peer WITH_METRICS = new Peer("ours-metrics", "zk-lock with metrics", (site, number) -> {
+        ConfigurableApplicationContext context = start(Applications.withMetrics(site, number));
+        Assert.state(!context.getBeansOfType(LockObserver.class).isEmpty(), "The metrics are not on.");
+        return client(context, LockedService.class, LockedService::exclusive);
+    });
+
+    public static final Peer PROPERTY_PATH = peer(
+            "ours-path",
+            "zk-lock, property path",
+            LockedService.class,
+            (service, key, body) -> service.byPropertyPath(new Order(new Product(key)), body));
+
+    public static final Peer SPEL = peer(
+            "ours-spel",
+            "zk-lock, SpEL",
+            LockedService.class,
+            (service, key, body) -> service.bySpel(new Order(new Product(key)), body));
+
+    public static final Peer TEMPLATE = peer(
+            "ours-template",
+            "zk-lock, template",
+            DistributedLockTemplate.class,
+            (locks, key, body) -> locks.run(Workloads.name(key), WAIT, lock -> body.run()));
+
+    public static final Peer LOCK_VIEW = peer(
+            "ours-lock",
+            "zk-lock, asLock",
+            DistributedLockTemplate.class,
+            (locks, key, body) -> Workloads.runUnder(locks.asLock(Workloads.name(key)), body));
+
+    public static final Peer ASYNC = peer(
+            "ours-async",
+            "zk-lock, acquireAsync",
+            DistributedLockTemplate.class,
+            (locks, key, body) -> locks.acquireAsync(Workloads.name(key), WAIT)
+                    .thenCompose(lock -> {
+                        body.run();
+                        return lock.closeAsync();
+                    })
+                    .join());
+
+    public static final Peer READ = readWrite(Workloads.ONLY_READS);
+    public static final Peer WRITE = readWrite(Workloads.ONLY_WRITES);
+    public static final Peer MOSTLY_READ = readWrite(Workloads.MOSTLY_READS);
+    public static final Peer PERMIT = annotated(LockedService::withPermit);
+
+    public static final Peer FUTURE =
+            annotated((service, key, body) -> service.future(key, body).join());
+
+    public static final Peer BUSY = CuratorPeers.onBusyKey(annotated((service, key, body) -> {
+        service.attemptBusyKey(key);
+        body.run();
+    }));
+
+    public static final Peer RE_ENTRY = new Peer(Peer.OURS, TITLE, (site, number) -> {
+        ConfigurableApplicationContext context = start(Applications.withStarter(site, number));
+        DistributedLockTemplate locks = context.getBean(DistributedLockTemplate.class);
+        return client(context, LockedService.class, LockedService::exclusive)
+                .inside(() -> locks.acquire(Workloads.name(Keys.ONE.next())));
+    });
+
+    /** For one thread a client: an instance stands for a role only once. */
+    public static final Peer LEADER = new Peer(Peer.OURS, TITLE, (site, number) -> {
+        ConfigurableApplicationContext context = start(Applications.withStarter(site, number));
+        Semaphore elected = new Semaphore(0);
+        context.addApplicationListener(ApplicationListener.forPayload((Object event) -> {
+            if (event instanceof LeadershipGainedEvent) {
+                elected.release();
+            }
+        }));
+        return client(context, LeaderElection.class, (election, key, body) -> {
+            election.standFor(Workloads.name(key));
+            elected.acquire();
+            body.run();
+            election.withdraw(Workloads.name(key));
+        });
+    });
+
+    private OurPeers() {}
+
+    /** Takes {@code count} neighbouring keys at once. */
+    public static Peer several(int count) {
+        return annotated((service, first, body) -> service.several(Workloads.neighbours(first, count), body));
+    }
+
+    private static Peer readWrite(double writes) {
+        return annotated((service, key, body) -> {
+            if (Workloads.isWrite(writes)) {
+                service.write(key, body);
+            } else {
+                service.read(key, body);
+            }
+        });
+    }
+
+    private static Peer annotated(Usage<LockedService> usage) {
+        return peer(Peer.OURS, TITLE, LockedService.class, usage);
+    }
+
+    private static <T> Peer peer(String id, String title, Class<T> bean, Usage<T> usage) {
+        return new Peer(
+                id, title, (site, number) -> client(start(Applications.withStarter(site, number)), bean, usage));
+    }
+
+    private static ConfigurableApplicationContext start(SpringApplicationBuilder application) {
+        return application.sources(LockedService.class).run();
+    }
+
+    private static <T> Client client(ConfigurableApplicationContext context, Class<T> bean, Usage<T> usage) {
+        return Client.of(context, usage.on(context.getBean(bean)))
+                .preparedBy(() -> fillSweeper(context.getBean(DistributedLockTemplate.class)));
+    }
+
+    /** With an empty sweeper, a short run of new keys would leave all its cleaning unpaid. */
+    private static void fillSweeper(DistributedLockTemplate locks) {
+        IntStream.range(0, KEYS_THAT_FILL_THE_SWEEPER / KEYS_PER_FILLING_CALL)
+                .parallel()
+                .mapToObj(call -> Stream.generate(() -> Workloads.name(Keys.NEW.next()))
+                        .limit(KEYS_PER_FILLING_CALL)
+                        .toList())
+                .forEach(keys -> locks.acquire(LockRequest.of(keys)).close());
+    }
+}

@@ -1,0 +1,40 @@
+package io.github.zklock.bench.peers;
+
+import java.util.List;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.locks.Lock;
+import java.util.stream.LongStream;
+
+/** What all peers must do alike. */
+final class Workloads {
+
+    static final int PERMITS = 4;
+
+    // The part of the calls that write.
+    static final double ONLY_READS = 0;
+    static final double MOSTLY_READS = 0.1;
+    static final double ONLY_WRITES = 1;
+
+    private Workloads() {}
+
+    static String name(long key) {
+        return "product-" + key;
+    }
+
+    static List<Long> neighbours(long first, int count) {
+        return LongStream.range(first, first + count).boxed().toList();
+    }
+
+    static boolean isWrite(double writes) {
+        return ThreadLocalRandom.current().nextDouble() < writes;
+    }
+
+    static void runUnder(Lock lock, Runnable body) {
+        lock.lock();
+        try {
+            body.run();
+        } finally {
+            lock.unlock();
+        }
+    }
+}
