@@ -74,10 +74,6 @@ class Inventory {
         return product;
     }
 
-    void resetFences() {
-        jdbc.sql("UPDATE product SET fence = 0").update();
-    }
-
     private JdbcClient.StatementSpec statement(String sql, Sale sale) {
         return jdbc.sql(sql)
                 .param("id", sale.productId())

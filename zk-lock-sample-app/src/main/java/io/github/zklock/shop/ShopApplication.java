@@ -1,11 +1,8 @@
 package io.github.zklock.shop;
 
-import org.springframework.beans.factory.InitializingBean;
-import org.springframework.beans.factory.annotation.Value;
 import org.springframework.boot.SpringApplication;
 import org.springframework.boot.autoconfigure.SpringBootApplication;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
-import org.springframework.context.annotation.Bean;
 import org.springframework.scheduling.annotation.EnableScheduling;
 
 /** Starts a shop. The first instance also hosts ZooKeeper and the database for the others. */
@@ -21,11 +18,5 @@ public class ShopApplication {
 
     public static void main(String[] args) {
         SpringApplication.run(ShopApplication.class, args);
-    }
-
-    /** An embedded ZooKeeper starts empty, so its tokens start again below those that a lasting database has seen. */
-    @Bean
-    InitializingBean fenceReset(Inventory inventory, @Value("${zk.embedded.enabled:false}") boolean embedded) {
-        return embedded ? inventory::resetFences : () -> {};
     }
 }

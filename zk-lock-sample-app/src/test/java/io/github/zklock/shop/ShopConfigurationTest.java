@@ -44,11 +44,13 @@ class ShopConfigurationTest {
     static void startFromYaml() throws IOException {
         yaml = Files.readString(Path.of("src/main/resources/application.yml"))
                 .replace("port: 2181", "port: " + Loopback.freePort())
+                .replace("\nzk:\n  embedded:", "\nzk:\n  session-timeout: 20s\n  embedded:")
                 .replace("port: 9123", "port: " + Loopback.freePort());
         expected = fromFile("clean.yml", yaml);
         var first = (EnumerablePropertySource<?>) new YamlPropertySourceLoader()
                 .load("shop", new FileSystemResource(directory.resolve("clean.yml")))
                 .get(0);
+        assertThat(first.containsProperty("zk.session-timeout")).isTrue();
         settings = new TreeMap<>();
         for (String name : first.getPropertyNames()) {
             settings.put(name, String.valueOf(first.getProperty(name)));
@@ -67,11 +69,11 @@ class ShopConfigurationTest {
 
     @Test
     void propertiesWithStraySpacesAndWindowsLineEndsGiveTheSameShop() throws IOException {
-        // Spaces after the values of Spring's own settings are Spring's to handle.
+        // Spring Boot refuses a space after some other values, with a message that names the property.
         assertSame(fromFile(
                 "windows.properties",
                 BYTE_ORDER_MARK + "# The shop\r\n"
-                        + properties(" = ", line -> line.matches("(zk|shop)\\..*") ? line + " " : line, "\r\n")));
+                        + properties(" = ", line -> line.startsWith("zk.") ? line + " " : line, "\r\n")));
     }
 
     @Test

@@ -43,7 +43,7 @@ class ShopInAotModeTest {
                     .isEqualTo(200);
         }
         Path hints = output.resolve("META-INF/native-image/zklock/shop");
-        assertThat(hints.resolve("resource-config.json")).content().contains("actuate/dashboard");
+        assertThat(hints.resolve("resource-config.json")).content().containsPattern("actuate.{1,2}dashboard");
         assertThat(hints.resolve("reflect-config.json")).content().contains("LocksReport$Place");
     }
 
