@@ -76,7 +76,8 @@ function duration(millis) {
 const age = since => span('short', since ? duration(new Date(report.at) - new Date(since)) : '');
 
 function state(holding, label, kind) {
-  return [span(`pill ${holding ? 'good' : 'warn'}`, label), ' ', span('muted', kind === 'exclusive' ? '' : kind)];
+  const how = kind === 'exclusive' ? '' : kind.replace(/^one of (\d+) permits$/, '1 of $1');
+  return element('span', 'short', span(`pill ${holding ? 'good' : 'warn'}`, label), ' ', span('muted', how));
 }
 
 function ownerName({owner, session}) {
