@@ -43,8 +43,11 @@ final class Connector {
                     + " safe on a session whose whole life it knows. Remove the call to zookeeperFactory(...), and"
                     + " pass client settings through zkClientConfig(...).");
         }
-        this.client = builder.zookeeperFactory(this::openHandle).build();
-        builder.zookeeperFactory(plainFactory);
+        // Given a configuration, Curator would call a default method of the factory, which makes its own handle.
+        ZKClientConfig config = builder.getZkClientConfig();
+        this.client =
+                builder.zkClientConfig(null).zookeeperFactory(this::openHandle).build();
+        builder.zkClientConfig(config).zookeeperFactory(plainFactory);
     }
 
     CuratorFramework client() {
