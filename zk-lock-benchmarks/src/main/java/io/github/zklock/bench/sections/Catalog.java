@@ -42,12 +42,12 @@ public final class Catalog {
                 .map(row -> row.and(keepsTheRate(OurPeers.WITH_METRICS)))
                 .toList();
         return List.of(
-                new Race("main", "Exclusive locks on one server", Topology.ONE_SERVER, main),
+                new Race("main", "Exclusive locks on one server", Topology.ONE_SERVER, 0.2, main),
                 new Race("api", "Ways to call", Topology.ONE_SERVER, apiRows()),
                 new Race("kinds", "Kinds of lock", Topology.ONE_SERVER, kindRows()),
                 new Race("shapes", "Other loads", Topology.ONE_SERVER, shapeRows()),
                 new Race("delay", "A link with 2 ms of delay", Topology.ONE_DISTANT_SERVER, delayRows()),
-                new Race("shop", "The shop over HTTP", Topology.ONE_SERVER, shopRows()),
+                new Race("shop", "The shop over HTTP", Topology.ONE_SERVER, 0.6, shopRows()),
                 new Study("soak", "New keys at full speed", Soak::measure),
                 new Study("monitor", "Joining a cluster", Joins::measure),
                 new Study("start-up", "Start-up", StartUp::measure),

@@ -26,11 +26,19 @@ import jdk.jfr.Recording;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.NestedExceptionUtils;
 
-/** A section whose peers take turns under each row's load, so that a slow spell of the machine hits them alike. */
-record Race(String id, String title, Topology topology, List<Row> rows) implements Section {
+/**
+ * A section whose peers take turns under each row's load, so that a slow spell of the machine hits them alike.
+ *
+ * @param warmUpPart the part of the servers' warm-up that each new peer gets; more where peers bring much code
+ */
+record Race(String id, String title, Topology topology, double warmUpPart, List<Row> rows) implements Section {
 
     /** Above this, starting and draining the threads takes so long that a turn is one longer run. */
     private static final int CROWD = 500;
+
+    Race(String id, String title, Topology topology, List<Row> rows) {
+        this(id, title, topology, 0.1, rows);
+    }
 
     @Override
     public void run(Session session) throws Exception {
@@ -95,7 +103,8 @@ record Race(String id, String title, Topology topology, List<Row> rows) implemen
             }
             String name = String.join("-", id, row.id(), peer.id(), Integer.toString(round));
             try {
-                session.warmUpOnce(peer, heaviestLoad(), site);
+                long warmUpMillis = Math.round(session.plan().warmUp().toMillis() * warmUpPart);
+                session.warmUpOnce(peer, heaviestLoad(), site, Duration.ofMillis(warmUpMillis));
                 Sample sample = measure(name, site);
                 samples.add(sample);
                 session.log(name + ": " + Figures.plain(sample.callsPerSecond()) + " calls/s, "

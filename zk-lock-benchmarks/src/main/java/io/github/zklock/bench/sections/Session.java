@@ -79,10 +79,10 @@ public final class Session implements AutoCloseable {
         return current;
     }
 
-    /** Gives a peer's own code a tenth of the warm-up, the first time that it is met. */
-    void warmUpOnce(Peer peer, Load load, Site site) throws Exception {
+    /** Warms a peer's own code, the first time that it is met. */
+    void warmUpOnce(Peer peer, Load load, Site site, Duration time) throws Exception {
         if (warmPeers.add(peer)) {
-            discard(peer, load, site, plan.warmUp().dividedBy(10));
+            discard(peer, load, site, time);
         }
     }
 
