@@ -1,0 +1,88 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>org.springframework.boot</groupId>
+    <artifactId>spring-boot-starter-parent</artifactId>
+    <version>3.5.16</version><!-- compat/run replaces this version. -->
+    <relativePath/>
+  </parent>
+
+  <groupId>example</groupId>
+  <artifactId>consumer</artifactId>
+  <version>1</version>
+  <description>An application that uses zk-lock as anybody would, and checks that it works.</description>
+
+  <properties>
+    <zk-lock.version>0.1.0-SNAPSHOT</zk-lock.version>
+  </properties>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.github.zklock</groupId>
+      <artifactId>zk-lock-spring-boot-starter</artifactId>
+      <version>${zk-lock.version}</version>
+    </dependency>
+  </dependencies>
+
+  <build>
+    <finalName>consumer</finalName>
+    <plugins>
+      <plugin>
+        <groupId>org.springframework.boot</groupId>
+        <artifactId>spring-boot-maven-plugin</artifactId>
+      </plugin>
+    </plugins>
+  </build>
+
+  <!-- Each has a Spring profile of the same name, which turns on its checks. -->
+  <profiles>
+    <profile>
+      <id>default</id>
+    </profile>
+    <profile>
+      <id>actuator</id>
+      <dependencies>
+        <dependency>
+          <groupId>org.springframework.boot</groupId>
+          <artifactId>spring-boot-starter-web</artifactId>
+        </dependency>
+        <dependency>
+          <groupId>org.springframework.boot</groupId>
+          <artifactId>spring-boot-starter-actuator</artifactId>
+        </dependency>
+      </dependencies>
+    </profile>
+    <profile>
+      <id>cloud</id>
+      <dependencyManagement>
+        <dependencies>
+          <dependency>
+            <groupId>org.springframework.cloud</groupId>
+            <artifactId>spring-cloud-dependencies</artifactId>
+            <version>${spring-cloud.version}</version>
+            <type>pom</type>
+            <scope>import</scope>
+          </dependency>
+        </dependencies>
+      </dependencyManagement>
+      <dependencies>
+        <dependency>
+          <groupId>org.springframework.cloud</groupId>
+          <artifactId>spring-cloud-starter-zookeeper</artifactId>
+        </dependency>
+      </dependencies>
+    </profile>
+    <profile>
+      <id>log4j2</id>
+      <dependencies>
+        <dependency>
+          <groupId>org.springframework.boot</groupId>
+          <artifactId>spring-boot-starter-log4j2</artifactId>
+        </dependency>
+      </dependencies>
+    </profile>
+  </profiles>
+</project>
