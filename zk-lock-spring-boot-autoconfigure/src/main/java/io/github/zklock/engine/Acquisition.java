@@ -83,6 +83,11 @@ final class Acquisition {
         return tickets.get(held);
     }
 
+    /** Whether it would give up {@code ticket} rather than wait with it. */
+    boolean mayGiveUp(Ticket ticket) {
+        return !done && ticket.index > held;
+    }
+
     void start() {
         startedConnected = table.session().isConnected();
         overdue = waitFor == 0;

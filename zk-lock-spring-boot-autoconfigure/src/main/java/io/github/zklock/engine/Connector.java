@@ -105,7 +105,9 @@ final class Connector {
             lock.run(() -> session.stateChanged(event));
             curator.process(event);
         };
-        ZKClientConfig config = builder.getZkClientConfig();
+        ZKClientConfig config = Objects.requireNonNullElseGet(builder.getZkClientConfig(), ZKClientConfig::new);
+        // Waiters rely on their watches across a reconnect, whatever a system property says.
+        config.setProperty(ZKClientConfig.DISABLE_AUTO_WATCH_RESET, "false");
         HostProvider hosts = new TimedHosts(servers, session);
         // Under the lock, so that the handle's first event finds the session complete and logged in.
         return lock.call(() -> {

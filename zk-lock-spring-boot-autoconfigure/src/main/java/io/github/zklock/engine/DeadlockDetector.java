@@ -1,5 +1,6 @@
 package io.github.zklock.engine;
 
+import io.github.zklock.LockKind;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -33,6 +34,11 @@ final class DeadlockDetector {
     boolean breakOneCycle() {
         suspects.removeIf(Acquisition::isDone);
         Map<Acquisition, Blocked> stuck = waitsReachableFromSuspects();
+        // A wait that nobody is behind cannot be on a cycle.
+        stuck.keySet()
+                .retainAll(stuck.values().stream()
+                        .flatMap(blocked -> blocked.behind().stream())
+                        .collect(Collectors.toSet()));
         while (keepOnlyStuck(stuck)) {
             Acquisition first = Collections.min(stuck.keySet(), (a, b) -> Long.signum(a.deadline() - b.deadline()));
             List<Acquisition> cycle = cycleThrough(first, stuck);
@@ -47,16 +53,13 @@ final class DeadlockDetector {
 
     private Map<Acquisition, Blocked> waitsReachableFromSuspects() {
         Map<Acquisition, Blocked> waits = new LinkedHashMap<>();
+        Map<KeyQueue, QueueView> views = new HashMap<>();
         ArrayDeque<Acquisition> open = new ArrayDeque<>(suspects);
-        Map<Ticket, Ticket> otherKindAhead = new HashMap<>();
-        Set<KeyQueue> scanned = new HashSet<>();
         while (!open.isEmpty()) {
             Acquisition wait = open.remove();
             if (!waits.containsKey(wait)) {
-                if (scanned.add(wait.awaited().queue)) {
-                    findOtherKindsAhead(wait.awaited().queue, otherKindAhead);
-                }
-                Blocked blocked = blockersOf(wait.awaited(), otherKindAhead);
+                Blocked blocked = views.computeIfAbsent(wait.awaited().queue, QueueView::new)
+                        .blockersOf(wait.awaited());
                 waits.put(wait, blocked);
                 open.addAll(blocked.behind());
             }
@@ -64,43 +67,46 @@ final class DeadlockDetector {
         return waits;
     }
 
-    private static void findOtherKindsAhead(KeyQueue queue, Map<Ticket, Ticket> otherKindAhead) {
-        Ticket previous = null;
-        Ticket other = null;
-        for (Ticket waiter : queue.waiters()) {
-            if (previous != null && !LockNode.share(previous.kind(), waiter.kind())) {
-                other = previous;
-            }
-            if (other != null) {
-                otherKindAhead.put(waiter, other);
-            }
-            previous = waiter;
-        }
-    }
+    /** What one key's waiters wait for, worked out once for all of them. */
+    private static final class QueueView {
 
-    private static Blocked blockersOf(Ticket ticket, Map<Ticket, Ticket> otherKindAhead) {
-        List<Ticket> holders = ticket.queue.holders();
-        if (holders.stream().anyMatch(holder -> !LockNode.share(holder.kind(), ticket.kind()))) {
-            return new Blocked(waitsOf(holders), 1);
-        }
-        // A reader could join the holders, but not pass the writer that waits for them.
-        Ticket ahead = otherKindAhead.get(ticket);
-        if (ahead != null && ahead.equals(ahead.acquisition.awaited())) {
-            return new Blocked(List.of(ahead.acquisition), 1);
-        }
-        int permits = ticket.kind().permits();
-        return new Blocked(permits > 1 ? waitsOf(holders) : List.of(), permits);
-    }
+        private final Set<LockKind> heldAs = new HashSet<>();
+        private final List<Acquisition> waitsOfHolders = new ArrayList<>();
+        private final Map<Ticket, Ticket> otherKindAhead = new HashMap<>();
 
-    private static List<Acquisition> waitsOf(List<Ticket> holders) {
-        List<Acquisition> waits = new ArrayList<>();
-        for (Ticket holder : holders) {
-            Owner owner = holder.owner();
-            if (owner != null && owner.waitingFor != null) {
-                waits.add(owner.waitingFor);
+        QueueView(KeyQueue queue) {
+            for (Ticket holder : queue.holders()) {
+                Owner owner = holder.owner();
+                heldAs.add(holder.kind());
+                if (owner != null && owner.waitingFor != null && !holder.acquisition.mayGiveUp(holder)) {
+                    waitsOfHolders.add(owner.waitingFor);
+                }
+            }
+            Ticket previous = null;
+            Ticket other = null;
+            for (Ticket waiter : queue.waiters()) {
+                if (previous != null && !LockNode.share(previous.kind(), waiter.kind())) {
+                    other = previous;
+                }
+                if (other != null) {
+                    otherKindAhead.put(waiter, other);
+                }
+                previous = waiter;
             }
         }
-        return waits;
+
+        Blocked blockersOf(Ticket ticket) {
+            if (heldAs.stream().anyMatch(kind -> !LockNode.share(kind, ticket.kind()))) {
+                return new Blocked(waitsOfHolders, 1);
+            }
+            // A reader could join the holders, but not pass the writer that waits for them.
+            Ticket ahead = otherKindAhead.get(ticket);
+            if (ahead != null && !ahead.acquisition.mayGiveUp(ahead)) {
+                return new Blocked(List.of(ahead.acquisition), 1);
+            }
+            int permits = ticket.kind().permits();
+            return new Blocked(permits > 1 ? waitsOfHolders : List.of(), permits);
+        }
     }
 
     /** Drops every wait that can end by itself, and tells whether any is left. */

@@ -43,6 +43,10 @@ final class Failures {
         return unavailable(describe(refusal), refusal);
     }
 
+    static Failure noAcl(RuntimeException cause) {
+        return unavailable("the client's ACLProvider failed", cause);
+    }
+
     static Failure shuttingDown() {
         return unavailable("the application is shutting down", null);
     }

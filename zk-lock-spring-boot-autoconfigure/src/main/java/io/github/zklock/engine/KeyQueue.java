@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * This instance's callers for one key, first come first served. They share its nodes, so the key passes from one to the
- * next with no request. It outlives a session; its {@link KeyNodes} do not.
+ * next with no request. It outlives a session; its {@link KeyExchange} does not.
  */
 final class KeyQueue {
 
@@ -21,17 +21,19 @@ final class KeyQueue {
     /** Waiters who have not yet heard that they must wait for somebody else. */
     private final List<Ticket> hopeful = new ArrayList<>(1);
 
+    private KeyExchange exchange;
     private KeyNodes nodes;
     private boolean touched;
 
     KeyQueue(String key, KeyTable table) {
         this.key = key;
         this.table = table;
-        this.nodes = new KeyNodes(this, table);
+        this.exchange = new KeyExchange(this, table);
+        this.nodes = exchange.nodes;
     }
 
-    KeyNodes nodes() {
-        return nodes;
+    KeyExchange exchange() {
+        return exchange;
     }
 
     Set<Ticket> waiters() {
@@ -97,8 +99,8 @@ final class KeyQueue {
             next.fail(Failures.tooManyNodes());
             return;
         }
-        nodes.proceed();
-        if (next == null && nodes.isIdle()) {
+        exchange.proceed();
+        if (next == null && exchange.isIdle()) {
             table.evict(this, now);
         }
     }
@@ -109,10 +111,9 @@ final class KeyQueue {
 
     /** Starts afresh on a new session. The waiters keep their order. */
     void renewNodes() {
-        // Waiters may have asked the old session for a node after it ended.
-        nodes.contendAs(null);
-        nodes.close(System.nanoTime());
-        nodes = new KeyNodes(this, table);
+        exchange.close(System.nanoTime());
+        exchange = new KeyExchange(this, table);
+        nodes = exchange.nodes;
         touch();
     }
 
@@ -123,7 +124,7 @@ final class KeyQueue {
                 return Failures.describeLocalHolder(node.holders.get(0).describe(now), waiters.size());
             }
         }
-        return nodes.describeOthers();
+        return exchange.describeOthers();
     }
 
     /** Grants the key to as many as our nodes admit, and returns the first who must still wait. */
@@ -156,7 +157,7 @@ final class KeyQueue {
                 return true;
             }
         }
-        return hasAllPermits(kind) || nodes.isBehindOthers();
+        return hasAllPermits(kind) || exchange.isBehindOthers();
     }
 
     /** No new node is needed while one of ours only waits for the lease, or will be handed over or requeued. */

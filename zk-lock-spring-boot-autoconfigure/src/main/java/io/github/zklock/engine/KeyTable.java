@@ -134,7 +134,7 @@ final class KeyTable {
     void evict(KeyQueue queue, long now) {
         // A late watch may touch a queue that is already gone.
         if (queues.remove(queue.key, queue)) {
-            queue.nodes().close(now);
+            queue.exchange().close(now);
         }
     }
 
@@ -165,7 +165,7 @@ final class KeyTable {
 
     void tick(long now) {
         boolean slow = now - lastSlowTick >= SLOW_TICK;
-        allQueues().forEach(queue -> queue.nodes().tick(now, slow));
+        allQueues().forEach(queue -> queue.exchange().tick(now, slow));
         if (slow) {
             lastSlowTick = now;
             sweeper.sweep(session, now);
@@ -185,7 +185,7 @@ final class KeyTable {
     void sessionChanged() {
         for (KeyQueue queue : allQueues()) {
             if (session.phase() == Session.Phase.ENDED) {
-                queue.nodes().sessionEnded(session.endReason());
+                queue.exchange().sessionEnded(session.endReason());
             }
             queue.touch();
         }

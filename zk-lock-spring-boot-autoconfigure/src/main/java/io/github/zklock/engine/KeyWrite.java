@@ -21,14 +21,14 @@ final class KeyWrite implements GroupCommit.Write {
     /** Headers, an ACL and a {@link Stat}, generously. */
     private static final int OVERHEAD_PER_OP = 160;
 
-    private final KeyNodes key;
+    private final KeyExchange key;
     private final List<OwnNode> leaving;
     private final @Nullable OwnNode joining;
     private final boolean createsKey;
     private final List<Op> ops = new ArrayList<>(3);
     private final int bytes;
 
-    KeyWrite(KeyNodes key, KeyTable table, List<OwnNode> leaving, @Nullable OwnNode joining, boolean createsKey) {
+    KeyWrite(KeyExchange key, KeyTable table, List<OwnNode> leaving, @Nullable OwnNode joining, boolean createsKey) {
         this.key = key;
         this.leaving = leaving;
         this.joining = joining;
@@ -82,7 +82,7 @@ final class KeyWrite implements GroupCommit.Write {
     @Override
     public void succeeded(List<OpResult> results) {
         key.answered();
-        leaving.forEach(key::deleted);
+        leaving.forEach(key.nodes::forget);
         if (joining != null) {
             OpResult first = results.get(leaving.size());
             OpResult second = results.get(leaving.size() + 1);
@@ -107,12 +107,12 @@ final class KeyWrite implements GroupCommit.Write {
             return;
         }
         if (joining != null) {
-            key.notCreated(joining);
+            key.nodes.notCreated(joining);
         }
         if (culprit >= leaving.size()) {
             key.joinRefused(code, createsKey);
         } else if (code == Code.NONODE) {
-            key.vanished(leaving.get(culprit));
+            key.nodes.vanished(leaving.get(culprit));
         } else {
             key.refused(code);
         }

@@ -16,7 +16,7 @@ import org.apache.curator.framework.CuratorFrameworkFactory;
  * Locks on one ZooKeeper ensemble. Engines share nothing, so several can run side by side.
  *
  * <p>A call is an {@link Acquisition}, which puts a {@link Ticket} in the {@link KeyQueue} of each of its keys. The
- * queue's {@link KeyNodes} join the cluster's queue for that key, through {@link GroupCommit} and the {@link Session}.
+ * queue's {@link KeyExchange} joins the cluster's queue for that key, through {@link GroupCommit} and the {@link Session}.
  *
  * <p>The invariants:
  *

@@ -48,6 +48,10 @@ final class OwnNode {
     long zxid;
     boolean lasting;
 
+    /** The node that it waited for at the last listing. */
+    @Nullable
+    LockNode blocker;
+
     /** Whether an earlier delete of ours may have succeeded, so that finding it gone proves nothing. */
     boolean maybeDeleted;
 
@@ -72,8 +76,16 @@ final class OwnNode {
         return LockNode.isExhausted(name.substring(stem.length()));
     }
 
-    boolean hasOutlivedMoment(long now) {
-        return now - wantedAt > MOMENT;
+    void found(String name) {
+        this.name = name;
+        state = State.FOUND;
+    }
+
+    /** True once, when it has lived for more than a moment. */
+    boolean becomesLasting(long now) {
+        boolean becomes = !lasting && now - wantedAt > MOMENT;
+        lasting |= becomes;
+        return becomes;
     }
 
     boolean admits(LockKind wanted, long now) {

@@ -33,7 +33,7 @@ final class Release {
             OwnNode node = ticket.node();
             if (node != null
                     && ticket.equals(node.lastHolder)
-                    && ticket.queue.nodes().isLeaving(node)) {
+                    && ticket.queue.exchange().nodes.leaving.contains(node)) {
                 release = release == null ? new Release(table.lock()) : release;
                 release.nodes++;
                 node.release = release;

@@ -237,13 +237,13 @@ final class Session {
                 .getData(path, watcher, (rc, read, ctx, data, stat) -> answer(rc, new Content(data, stat), then), null);
     }
 
-    /** Only removing all of a path's watches reaches the server's own list. */
+    /** Only removing all of a path's watches reaches the server's own list. Removing them locally while the connection drops would make the client swallow its Disconnected event. */
     void unwatch(String path) {
         sending()
                 .removeAllWatches(
                         path,
                         Watcher.WatcherType.Data,
-                        true,
+                        false,
                         (rc, removed, ctx) -> answer(rc, path, reply -> {}),
                         null);
     }
@@ -290,6 +290,8 @@ final class Session {
             }
             lease = new Lease(granted, attemptedAt);
         }
+        // A request may have waited in the client all through the reconnect; that is not this server's silence.
+        silentSince = System.nanoTime();
         interrupt(Phase.SETTLING);
     }
 

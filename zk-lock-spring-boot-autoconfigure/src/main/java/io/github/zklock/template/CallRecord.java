@@ -1,23 +1,33 @@
 package io.github.zklock.template;
 
+import io.github.zklock.LockRequest;
 import io.github.zklock.engine.Grant;
 import io.github.zklock.engine.Text;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Reports the end of one granted call, once its last key is released. */
+/** Reports the course of one call. An observer that fails after the call began must not cost it its locks. */
 final class CallRecord {
 
     private static final Logger log = LoggerFactory.getLogger(CallRecord.class);
 
     private final LockObserver.Call observed;
-    private final AtomicInteger keys;
+    private final AtomicInteger keys = new AtomicInteger();
     private volatile boolean lost;
 
-    CallRecord(LockObserver.Call observed, int keys) {
-        this.observed = observed;
-        this.keys = new AtomicInteger(keys);
+    CallRecord(LockObserver observer, LockRequest request) {
+        this.observed = observer.start(request);
+    }
+
+    void failed(Throwable error) {
+        tell(call -> call.failed(error));
+    }
+
+    void acquired(int keyCount) {
+        keys.set(keyCount);
+        tell(LockObserver.Call::acquired);
     }
 
     /** True for the call's last key. */
@@ -31,9 +41,17 @@ final class CallRecord {
             return false;
         }
         if (lost) {
-            observed.lost();
+            tell(LockObserver.Call::lost);
         }
-        observed.released();
+        tell(LockObserver.Call::released);
         return true;
+    }
+
+    private void tell(Consumer<LockObserver.Call> news) {
+        try {
+            news.accept(observed);
+        } catch (RuntimeException e) {
+            log.error("Could not record a lock's metrics or trace", e);
+        }
     }
 }

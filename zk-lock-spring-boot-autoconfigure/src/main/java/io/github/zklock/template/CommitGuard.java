@@ -20,7 +20,7 @@ public final class CommitGuard implements BeanPostProcessor {
         @Override
         public void beforeCommit(TransactionExecution transaction) {
             if (!transaction.isNested()) {
-                ThreadHolds.checkBeforeCommit();
+                ThreadHolds.forEachOfThread(Tenure::checkBeforeCommit);
             }
         }
 

@@ -53,6 +53,20 @@ final class Tenure {
         return until == null ? 0 : until - System.nanoTime();
     }
 
+    /** Throws if the key is lost, so that the transaction rolls back. */
+    void checkBeforeCommit() {
+        requireHeld("The transaction is rolled back.");
+    }
+
+    /** Throws if the key is lost. The work that is turned away makes that an error, whatever committed before. */
+    void requireHeld(String consequence) {
+        LockLostException loss = loss(consequence);
+        if (loss != null) {
+            committed = false;
+            throw loss;
+        }
+    }
+
     /** The error for a key that is lost; {@code null} for one that is not. */
     @Nullable
     LockLostException loss(String consequence) {

@@ -1,6 +1,5 @@
 package io.github.zklock.template;
 
-import io.github.zklock.LockLostException;
 import io.github.zklock.engine.Owner;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -13,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The keys that one thread holds through one template. Only that thread changes it: a key that was released on another
- * thread is dropped when it is next met. A thread that holds nothing keeps nothing.
+ * thread is dropped some time later. A thread that holds nothing keeps nothing.
  */
 final class ThreadHolds {
 
@@ -27,6 +26,7 @@ final class ThreadHolds {
     private final Map<String, Tenure> tenures = new HashMap<>(4);
     private @Nullable Map<Object, Deque<Hold>> viewHolds;
     private @Nullable ThreadHolds next;
+    private int pruneAbove = 16;
 
     private ThreadHolds(ZkLockTemplate template) {
         this.template = template;
@@ -53,17 +53,6 @@ final class ThreadHolds {
         }
     }
 
-    /** Throws if the calling thread has lost a key, so that its transaction rolls back. */
-    static void checkBeforeCommit() {
-        forEachOfThread(tenure -> {
-            LockLostException loss = tenure.loss("The transaction is rolled back.");
-            if (loss != null) {
-                tenure.committed = false;
-                throw loss;
-            }
-        });
-    }
-
     boolean isCurrentThread() {
         return thread.equals(Thread.currentThread());
     }
@@ -83,6 +72,10 @@ final class ThreadHolds {
             FIRST.set(this);
         }
         tenures.put(tenure.grant.key(), tenure);
+        if (tenures.size() > pruneAbove) {
+            tenures.values().removeIf(held -> !held.isInUse() && !held.equals(tenure));
+            pruneAbove = 2 * tenures.size();
+        }
     }
 
     void remove(Tenure tenure) {

@@ -45,15 +45,17 @@ final class TransactionHolds implements TransactionSynchronization {
         TransactionSynchronizationManager.unbindResourceIfPossible(releaser);
     }
 
+    /** A callback after the commit may have added a second set to this transaction; either can take new keys. */
     @Override
     public void resume() {
+        suspend();
         TransactionSynchronizationManager.bindResource(releaser, this);
     }
 
     /** {@link CommitGuard} checks later and better, but cannot reach a transaction manager that is no bean. */
     @Override
     public void beforeCommit(boolean readOnly) {
-        ThreadHolds.checkBeforeCommit();
+        kept.forEach(Tenure::checkBeforeCommit);
     }
 
     /** JTA may complete on another thread, so the binding is undone here too. */

@@ -4,7 +4,6 @@ import io.github.zklock.DistributedLockTemplate;
 import io.github.zklock.HeldLock;
 import io.github.zklock.LockDeadlockException;
 import io.github.zklock.LockInterruptedException;
-import io.github.zklock.LockLostException;
 import io.github.zklock.LockMode;
 import io.github.zklock.LockRequest;
 import io.github.zklock.engine.Grant;
@@ -62,7 +61,7 @@ public final class ZkLockTemplate implements DistributedLockTemplate {
     @SuppressWarnings("FutureReturnValueIgnored") // These stages only clean up after the future that is returned.
     public CompletableFuture<HeldLock> acquireAsync(LockRequest request) {
         CompletableFuture<HeldLock> result = new CompletableFuture<>();
-        LockObserver.Call observed = observer.start(request);
+        CallRecord observed = new CallRecord(observer, request);
         // Whichever comes first, the grant or the caller's giving up, tells the observer.
         CompletableFuture<List<Grant>> granted = new CompletableFuture<>();
         Runnable cancel = engine.acquireAsync(
@@ -165,11 +164,7 @@ public final class ZkLockTemplate implements DistributedLockTemplate {
                                 + held.grant.kind() + " and asks for " + claim.kind()
                                 + ". Take the stronger lock first, or release the weaker one.");
             }
-            LockLostException loss = held.loss("It cannot be re-entered.");
-            if (loss != null) {
-                held.committed = false;
-                throw loss;
-            }
+            held.requireHeld("It cannot be re-entered.");
         }
         return missing;
     }
@@ -181,7 +176,7 @@ public final class ZkLockTemplate implements DistributedLockTemplate {
             ThreadHolds thread,
             boolean interruptible)
             throws InterruptedException {
-        LockObserver.Call observed = observer.start(request);
+        CallRecord observed = new CallRecord(observer, request);
         List<Grant> grants;
         try {
             grants = engine.acquire(claims, waitFor, thread.owner, interruptible);
@@ -197,13 +192,12 @@ public final class ZkLockTemplate implements DistributedLockTemplate {
         return tenures;
     }
 
-    private List<Tenure> begin(List<Grant> grants, LockObserver.Call observed, @Nullable ThreadHolds thread) {
+    private List<Tenure> begin(List<Grant> grants, CallRecord observed, @Nullable ThreadHolds thread) {
         releaser.callGranted();
-        observed.acquired();
-        CallRecord call = new CallRecord(observed, grants.size());
+        observed.acquired(grants.size());
         List<Tenure> tenures = new ArrayList<>(grants.size());
         for (Grant grant : grants) {
-            tenures.add(new Tenure(grant, call, thread));
+            tenures.add(new Tenure(grant, observed, thread));
         }
         return tenures;
     }

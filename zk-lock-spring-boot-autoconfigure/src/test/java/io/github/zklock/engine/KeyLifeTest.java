@@ -111,6 +111,20 @@ class KeyLifeTest {
     }
 
     @Test
+    void exhaustedKeyIsReplacedOnceItsLastHolderLeaves() {
+        ZkLockTemplate locks = cluster.locks();
+        LockRequest read = LockRequest.of("k").mode(LockMode.READ);
+        HeldLock here = locks.acquireAsync(read).join();
+        HeldLock there = cluster.locks().acquireAsync(read).join();
+        cluster.server().getZKDatabase().getNode("/locks/k").stat.setCversion(Integer.MAX_VALUE - 9);
+        assertThat(locks.tryAcquire("k", Duration.ofMillis(300))).isEmpty();
+        there.close();
+        var waiter = locks.acquireAsync("k", LONG);
+        here.close();
+        assertThat(waiter.join().fencingToken()).isGreaterThan(there.fencingToken());
+    }
+
+    @Test
     void childThatIsNoLockNodeIsLeftAloneAndAnUnknownKindExcludes() throws Exception {
         ZkLockTemplate locks = cluster.locks();
         CuratorFramework curator = cluster.curator();

@@ -25,6 +25,8 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.curator.framework.imps.DefaultACLProvider;
+import org.apache.zookeeper.data.ACL;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -252,6 +254,41 @@ class ExclusiveLockTest {
                                     .getChildren())
                             .hasSize(1));
         }
+    }
+
+    @Test
+    void failingObserverCostsNoLock() {
+        LockObserver broken = request -> new LockObserver.Call() {
+            @Override
+            public void acquired() {
+                throw new IllegalStateException("broken tracer");
+            }
+        };
+        ZkLockTemplate locks = cluster.join(cluster.builder(), EngineSettings.of("/locks"), broken)
+                .locks();
+        locks.run("k", LONG, lock -> assertThat(lock.isHeld()).isTrue());
+        assertThat(cluster.nodesOf("k")).isEmpty();
+    }
+
+    @Test
+    void failingAclProviderFailsOnlyThatCall() {
+        AtomicBoolean broken = new AtomicBoolean();
+        var builder = cluster.builder().aclProvider(new DefaultACLProvider() {
+            @Override
+            public List<ACL> getAclForPath(String path) {
+                if (broken.getAndSet(false)) {
+                    throw new IllegalStateException("no ACL");
+                }
+                return super.getAclForPath(path);
+            }
+        });
+        ZkLockTemplate locks = cluster.join(builder, EngineSettings.of("/locks"), LockObserver.NONE)
+                .locks();
+        broken.set(true);
+        assertThatThrownBy(() -> locks.acquire("k"))
+                .isInstanceOf(LockUnavailableException.class)
+                .hasRootCauseMessage("no ACL");
+        locks.acquire("k", ZERO).close();
     }
 
     @Test

@@ -35,6 +35,8 @@ import org.springframework.orm.jpa.persistenceunit.PersistenceManagedTypes;
 import org.springframework.orm.jpa.vendor.HibernateJpaVendorAdapter;
 import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.TransactionDefinition;
+import org.springframework.transaction.support.TransactionSynchronization;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
 import org.springframework.transaction.support.TransactionTemplate;
 
 class TransactionTest {
@@ -167,6 +169,21 @@ class TransactionTest {
                 assertThat(cluster.nodesOf("inner")).isEmpty();
                 assertThat(cluster.nodesOf("outer")).hasSize(1);
             });
+            assertThat(cluster.ephemerals()).isZero();
+        }
+
+        @Test
+        void callbackAfterTheCommitMayLockAroundANewTransaction() {
+            transaction.executeWithoutResult(status -> {
+                locks.run("k", LONG, lock -> increment());
+                TransactionSynchronizationManager.registerSynchronization(new TransactionSynchronization() {
+                    @Override
+                    public void afterCommit() {
+                        locks.run("later", LONG, lock -> newTransaction.executeWithoutResult(inner -> increment()));
+                    }
+                });
+            });
+            assertThat(total()).isEqualTo(2);
             assertThat(cluster.ephemerals()).isZero();
         }
 
