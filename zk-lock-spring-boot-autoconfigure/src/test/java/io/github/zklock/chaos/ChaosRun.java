@@ -23,6 +23,9 @@ final class ChaosRun {
 
     private static final Duration LONGEST_CALM = Duration.ofSeconds(5);
 
+    /** On a busy machine healing takes long, and a short run would end before much had happened. */
+    private static final int FEWEST_FAULTS = 4;
+
     private final Plan plan;
     private final Random random;
     private final Violations violations = new Violations();
@@ -54,7 +57,7 @@ final class ChaosRun {
     private void dealFaults(Cluster cluster, PrintWriter log) {
         long end = System.nanoTime() + plan.duration().toNanos();
         List<Fault> deck = new ArrayList<>();
-        while (System.nanoTime() < end) {
+        for (int struck = 0; struck < FEWEST_FAULTS || System.nanoTime() < end; struck++) {
             if (deck.isEmpty()) {
                 deck.addAll(List.of(Fault.values()));
                 Collections.shuffle(deck, random);

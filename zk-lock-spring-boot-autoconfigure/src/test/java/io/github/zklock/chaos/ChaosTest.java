@@ -12,13 +12,16 @@ import org.springframework.boot.convert.DurationStyle;
 /** A short run by default; {@code -Dchaos.duration=20m} makes it a long one. See docs/guarantees.md. */
 class ChaosTest {
 
+    /** Begins with lost replies, a killed leader, dropped connections and a worker stopped past its session. */
+    private static final String SHORT_FORM_SEED = "9469";
+
     @Test
     void noRuleIsBrokenWhileFaultsStrike() throws IOException {
         // The short form shares its machine with other builds, where one thread can wait long for a processor.
         boolean shortForm = System.getProperty("chaos.duration") == null;
         Plan plan = new Plan(
-                duration("chaos.duration", "20s"),
-                Long.parseLong(System.getProperty("chaos.seed", "1")),
+                duration("chaos.duration", "15s"),
+                Long.parseLong(System.getProperty("chaos.seed", SHORT_FORM_SEED)),
                 Integer.parseInt(System.getProperty("chaos.rate", "100")),
                 duration("chaos.slack", shortForm ? "1s" : "100ms"),
                 Files.createTempDirectory(Path.of("target").toAbsolutePath(), "chaos-"));

@@ -22,9 +22,10 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.api.RepeatedTest;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The holder's server is cut off from the quorum, and goes on answering the holder for longer than a session. */
 class CutOffServerTest {
@@ -70,33 +71,25 @@ class CutOffServerTest {
         assertSafeTakeover(ensemble.leader(), ensemble.followers().get(0));
     }
 
-    /** The leader hears of a follower's clients only every half tick, so the last write proves less than it seems to. */
-    @RepeatedTest(2)
+    @Test
     void holderKnowsInTimeWhenTheCutComesJustAfterItsLinkStalledAndRecovered() {
-        Server follower = ensemble.followers().get(0);
-        Relay link = scene.linkTo(follower);
-        Client rival = clientOf(ensemble.leader(), Client.LONG_SESSION);
-        Client holder = scene.client(link, Client.SHORT_SESSION);
-        witness.occupyAll("holder", holder);
-        LockRequest fresh = LockRequest.of("taken-on-recovery");
-
-        link.stall();
-        CompletableFuture<HeldLock> onRecovery = holder.ask(fresh);
-        Sleep.forAtLeast(Client.SHORT_SESSION.multipliedBy(6).dividedBy(10));
-        link.heal();
-        witness.follow("holder", fresh, Patient.get(onRecovery));
-        follower.isolate();
-
-        CompletableFuture<HeldLock> takeover = rival.ask(fresh).thenApply(lock -> witness.follow("rival", fresh, lock));
-        witness.watchTakeover(rival);
-        assertThat(witness.watchUntil(takeover).examples()).isEmpty();
+        assertSafeAfterStall(Client.SHORT_SESSION, 60);
     }
 
-    /** Where in the tick the cut falls decides how close it gets. */
+    /**
+     * A long stall makes the client reconnect, which renews its session on the leader. After this one, nothing has: a
+     * lease that counted from the last successful write would outlast the session, wherever in the tick the cut falls.
+     */
+    @Test
+    void holderKnowsInTimeWhenTheCutFollowsAStallTooShortForAReconnect() {
+        assertSafeAfterStall(TICK.multipliedBy(8), 26);
+    }
+
     @Tag("slow")
-    @RepeatedTest(25)
-    void holderKnowsInTimeWhereverInTheTickTheCutFalls() {
-        holderKnowsInTimeWhenTheCutComesJustAfterItsLinkStalledAndRecovered();
+    @ParameterizedTest
+    @ValueSource(ints = {0, 10, 20, 25, 30, 35, 40, 50, 70, 80, 90, 100})
+    void holderKnowsInTimeAfterAStallOfAnyLength(int percentOfSession) {
+        assertSafeAfterStall(Client.SHORT_SESSION, percentOfSession);
     }
 
     @Test
@@ -159,6 +152,29 @@ class CutOffServerTest {
         holders.isolate();
 
         assertThat(witness.watchTakeover(rival).examples()).isEmpty();
+    }
+
+    private void assertSafeAfterStall(Duration session, int percentOfSession) {
+        Server follower = ensemble.followers().get(0);
+        Relay link = scene.linkTo(follower);
+        Client rival = clientOf(ensemble.leader(), Client.LONG_SESSION);
+        Client holder = scene.client(link, session);
+        witness.occupyAll("holder", holder);
+        LockRequest fresh = LockRequest.of("taken-on-recovery");
+        // Holds set their watches after a moment. The stall begins after that and after a write, with nothing to
+        // answer.
+        Sleep.forAtLeast(Duration.ofMillis(300));
+        holder.take(fresh).close();
+
+        link.stall();
+        Sleep.forAtLeast(session.multipliedBy(percentOfSession).dividedBy(100));
+        link.heal();
+        witness.follow("holder", fresh, holder.take(fresh));
+        follower.isolate();
+
+        CompletableFuture<HeldLock> takeover = rival.ask(fresh).thenApply(lock -> witness.follow("rival", fresh, lock));
+        witness.watchTakeover(rival);
+        assertThat(witness.watchUntil(takeover).examples()).isEmpty();
     }
 
     private long followTerm(String name, ZkLeaderElection election) {

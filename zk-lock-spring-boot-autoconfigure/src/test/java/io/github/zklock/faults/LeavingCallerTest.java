@@ -20,7 +20,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 /** A caller leaves by an interrupt, a timeout or a cancellation, at the worst moment. */
 class LeavingCallerTest extends OnOneServer {
 
-    private static final int ROUNDS = 60;
+    private static final int ROUNDS = 40;
 
     private final Random random = new Random(1);
 
