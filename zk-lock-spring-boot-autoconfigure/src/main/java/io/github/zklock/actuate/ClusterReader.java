@@ -141,7 +141,7 @@ final class ClusterReader {
                 InstanceData.decode(node.name(), content.data()),
                 Znode.hex(stat.getEphemeralOwner()),
                 Instant.ofEpochMilli(stat.getCtime()),
-                Long.toString(stat.getCzxid() << 8));
+                Long.toString(LockNode.token(stat.getCzxid(), 0)));
     }
 
     private Optional<List<String>> list(String path, Stat stat) throws Unanswered {

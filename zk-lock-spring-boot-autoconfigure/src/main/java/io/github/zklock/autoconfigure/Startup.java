@@ -113,7 +113,7 @@ final class Startup {
             throw new IllegalStateException("Interrupted while waiting for ZooKeeper.", e);
         } catch (TimeoutException e) {
             String problem = "ZooKeeper at " + destination.address() + " did not answer within "
-                    + Text.duration(patience) + ": " + Reachability.describe(destination.address()) + ".";
+                    + Text.duration(patience) + ": " + ServerDiagnosis.describe(destination.address()) + ".";
             if (properties.failFast()) {
                 throw new ZkStartupException(
                         problem,

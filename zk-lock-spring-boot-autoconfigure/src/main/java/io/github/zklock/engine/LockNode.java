@@ -39,6 +39,11 @@ public record LockNode(String name, long sequence, @Nullable LockKind kind) {
         return queue;
     }
 
+    /** The fencing token of a node's grant, which counts from 0 to 255. */
+    public static long token(long creationZxid, int grant) {
+        return (creationZxid << 8) | grant;
+    }
+
     /** How many nodes at the front of {@code queue} hold the key. */
     public static int holders(List<LockNode> queue) {
         int capacity = Integer.MAX_VALUE;

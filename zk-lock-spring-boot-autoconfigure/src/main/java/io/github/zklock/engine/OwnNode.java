@@ -101,7 +101,7 @@ final class OwnNode {
             turnBeganAt = now;
         }
         holders.add(ticket);
-        ticket.granted(this, (zxid << 8) | grants++, term, now);
+        ticket.granted(this, LockNode.token(zxid, grants++), term, now);
     }
 
     boolean leaseRanOut(long now) {

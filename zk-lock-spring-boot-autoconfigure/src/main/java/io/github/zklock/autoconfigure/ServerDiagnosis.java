@@ -7,11 +7,11 @@ import java.net.UnknownHostException;
 import java.util.stream.Collectors;
 
 /** Says why each configured server gave us no session, which ZooKeeper's client tells only its log. */
-final class Reachability {
+final class ServerDiagnosis {
 
     private static final int TIMEOUT_MILLIS = 500;
 
-    private Reachability() {}
+    private ServerDiagnosis() {}
 
     static String describe(ConnectString address) {
         return address.servers().stream()
