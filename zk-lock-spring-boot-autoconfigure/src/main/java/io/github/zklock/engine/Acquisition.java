@@ -88,18 +88,20 @@ final class Acquisition {
         return !done && ticket.index > held;
     }
 
-    void start() {
+    /** Returns whether the grant is likely to come within microseconds. */
+    boolean start() {
         startedConnected = table.session().isConnected();
         overdue = waitFor == 0;
         Failures.Failure refusal = table.refusal();
         if (refusal != null) {
             fail(claims.get(0).key(), refusal);
-            return;
+            return false;
         }
         if (owner != null) {
             owner.waitingFor = this;
         }
         askForMore();
+        return awaited().queue.movesBriskly(startedAt);
     }
 
     /** Called at the deadline. Returns how much longer to wait before calling it again, unless that ended it. */

@@ -40,9 +40,14 @@ final class GroupCommit {
     /** This many are quicker sent one by one than checked first. */
     private static final int FEW = 2;
 
+    private static final int AMPLE_GROUP = 8;
+
     private final Session session;
     private final ArrayDeque<Write> queued = new ArrayDeque<>();
     private int inFlight;
+
+    /** The size of recent groups. Under load, the first callers back would otherwise spend the second slot alone. */
+    private int worthSending;
 
     GroupCommit(Session session) {
         this.session = session;
@@ -56,13 +61,14 @@ final class GroupCommit {
         while (!queued.isEmpty() && !session.isReady()) {
             queued.remove().failed(Code.CONNECTIONLOSS, 0);
         }
-        while (!queued.isEmpty() && inFlight < MAX_IN_FLIGHT) {
+        while (!queued.isEmpty() && (inFlight == 0 || (inFlight < MAX_IN_FLIGHT && queued.size() >= worthSending))) {
             List<Write> group = new ArrayList<>(queued.size());
             int bytes = 0;
             do {
                 bytes += queued.element().bytes();
                 group.add(queued.remove());
             } while (!queued.isEmpty() && bytes + queued.element().bytes() <= MAX_BYTES);
+            worthSending = Math.min(AMPLE_GROUP, Math.max(group.size(), worthSending - 1));
             send(group);
         }
     }

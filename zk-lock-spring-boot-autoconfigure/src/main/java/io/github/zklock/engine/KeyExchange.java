@@ -50,6 +50,9 @@ final class KeyExchange implements KeyWatches.Listener {
     /** Our best guess at the key's node; a wrong one costs a write. */
     private int keyVersion;
 
+    /** Whether nothing but {@link KeyGuess} stands behind that guess yet. */
+    private boolean unfamiliar;
+
     /** Whether something may have changed since the last listing was sent. */
     private boolean stale;
 
@@ -69,7 +72,8 @@ final class KeyExchange implements KeyWatches.Listener {
         this.nodeBytes = table.chrootBytes() + path.getBytes(UTF_8).length + NAME_BYTES;
         this.nodes = new KeyNodes(table, nodeBytes);
         Sweeper.IdleKey known = table.sweeper().take(path);
-        this.keyVersion = known == null ? NO_KEY_NODE : known.version();
+        this.unfamiliar = known == null;
+        this.keyVersion = known != null ? known.version() : table.guess().exists() ? 0 : NO_KEY_NODE;
     }
 
     String pathOf(String name) {
@@ -134,7 +138,7 @@ final class KeyExchange implements KeyWatches.Listener {
     /** Hands the key's node to the sweeper. */
     void close(long now) {
         nodes.dropContender();
-        if (keyVersion != NO_KEY_NODE) {
+        if (keyVersion != NO_KEY_NODE && !unfamiliar) {
             table.sweeper().remember(path, keyVersion, now);
         }
     }
@@ -153,6 +157,10 @@ final class KeyExchange implements KeyWatches.Listener {
     }
 
     void joined(OwnNode node, String name, Stat key, boolean alone) {
+        if (unfamiliar) {
+            unfamiliar = false;
+            table.guess().learn(key.getCzxid() != key.getMzxid());
+        }
         keyVersion = key.getVersion();
         node.name = name;
         node.zxid = key.getMzxid();

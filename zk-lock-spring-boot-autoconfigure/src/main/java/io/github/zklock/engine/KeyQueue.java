@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,6 +13,11 @@ import org.jspecify.annotations.Nullable;
  * next with no request. It outlives a session; its {@link KeyExchange} does not.
  */
 final class KeyQueue {
+
+    /** A key that changes hands this fast reaches a new waiter sooner than that waiter could sleep and be woken. */
+    private static final long BRISK = TimeUnit.MICROSECONDS.toNanos(20);
+
+    private static final int LONGEST_BRISK_QUEUE = 32;
 
     final String key;
 
@@ -24,6 +30,8 @@ final class KeyQueue {
     private KeyExchange exchange;
     private KeyNodes nodes;
     private boolean touched;
+    private long lastServedAt;
+    private long servedBeforeAt;
 
     KeyQueue(String key, KeyTable table) {
         this.key = key;
@@ -42,6 +50,10 @@ final class KeyQueue {
 
     List<Ticket> holders() {
         return nodes.holding.stream().flatMap(node -> node.holders.stream()).toList();
+    }
+
+    boolean movesBriskly(long now) {
+        return waiters.size() <= LONGEST_BRISK_QUEUE && Math.abs(now - servedBeforeAt) < 2 * BRISK;
     }
 
     void add(Ticket ticket) {
@@ -135,6 +147,10 @@ final class KeyQueue {
             Lease.Term term = node == null ? null : table.session().term(now);
             if (node == null || term == null) {
                 return next;
+            }
+            if (now != lastServedAt) {
+                servedBeforeAt = lastServedAt;
+                lastServedAt = now;
             }
             waiters.remove(next);
             node.grant(next, term, now);

@@ -23,6 +23,7 @@ final class KeyTable {
     private final Map<String, KeyQueue> queues = new HashMap<>();
     private final ArrayDeque<KeyQueue> touched = new ArrayDeque<>();
     private final DeadlockDetector deadlocks = new DeadlockDetector();
+    private final KeyGuess guess = new KeyGuess();
     private final StateLock lock;
     private final Workers workers;
     private final Connector connector;
@@ -59,6 +60,10 @@ final class KeyTable {
 
     Sweeper sweeper() {
         return sweeper;
+    }
+
+    KeyGuess guess() {
+        return guess;
     }
 
     DeadlockDetector deadlocks() {

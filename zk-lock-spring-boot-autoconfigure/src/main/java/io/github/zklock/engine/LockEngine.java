@@ -7,6 +7,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import org.apache.curator.framework.CuratorFramework;
@@ -32,6 +33,9 @@ import org.apache.curator.framework.CuratorFrameworkFactory;
  * </ul>
  */
 public final class LockEngine implements AutoCloseable {
+
+    /** For how long a caller in a brisk queue stays runnable before it sleeps like any other. */
+    private static final long LONGEST_YIELDING = TimeUnit.MICROSECONDS.toNanos(200);
 
     private final StateLock lock = new StateLock();
     private final Workers workers = new Workers();
@@ -91,10 +95,15 @@ public final class LockEngine implements AutoCloseable {
     }
 
     /** Waits for all of {@code claims}, which are sorted by key. An interrupt that does not end the wait is kept. */
+    @SuppressWarnings("ThreadPriorityCheck") // Yielding only saves time; nothing depends on it.
     public List<Grant> acquire(List<LockRequest.Claim> claims, Duration waitFor, Owner owner, boolean interruptible)
             throws InterruptedException {
         Acquisition call = new Acquisition(table, claims, waitFor, owner, () -> LockSupport.unpark(owner.thread));
-        lock.run(call::start);
+        if (lock.call(call::start)) {
+            while (!call.isDone() && System.nanoTime() - call.startedAt < LONGEST_YIELDING) {
+                Thread.yield();
+            }
+        }
         long deadline = call.deadline();
         boolean interrupted = false;
         while (!call.isDone()) {

@@ -21,6 +21,11 @@ public record LockNode(String name, long sequence, @Nullable LockKind kind) {
     /** ZooKeeper's counter stops ordering nodes at 2^31 - 1, so a key starts afresh well before. */
     private static final long LAST_USABLE_SEQUENCE = (1L << 31) - (1L << 20);
 
+    /** A token has this many bits for the grants under one node. */
+    private static final int GRANT_BITS = 10;
+
+    static final int MAX_GRANTS = 1 << GRANT_BITS;
+
     private static final int DIGITS = 10;
     private static final LockKind READ = new LockKind(LockMode.READ, 1);
     private static final LockKind WRITE = new LockKind(LockMode.WRITE, 1);
@@ -39,9 +44,9 @@ public record LockNode(String name, long sequence, @Nullable LockKind kind) {
         return queue;
     }
 
-    /** The fencing token of a node's grant, which counts from 0 to 255. */
+    /** The fencing token of a node's grant, which counts from 0. */
     public static long token(long creationZxid, int grant) {
-        return (creationZxid << 8) | grant;
+        return (creationZxid << GRANT_BITS) | grant;
     }
 
     /** How many nodes at the front of {@code queue} hold the key. */

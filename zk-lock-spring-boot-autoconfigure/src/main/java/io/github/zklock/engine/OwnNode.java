@@ -26,9 +26,6 @@ final class OwnNode {
         GONE
     }
 
-    /** A token has eight bits for the grants under one node. */
-    private static final int MAX_GRANTS = 256;
-
     /** After this long a node admits nobody new, so that other instances get their turn. */
     private static final long TURN = TimeUnit.MILLISECONDS.toNanos(10);
 
@@ -92,7 +89,7 @@ final class OwnNode {
         if (!kind.equals(wanted) || (!holders.isEmpty() && kind.mode() != LockMode.READ)) {
             return false;
         }
-        return term == null || (grants < MAX_GRANTS && now - turnBeganAt < TURN && term.isValid(now));
+        return term == null || (grants < LockNode.MAX_GRANTS && now - turnBeganAt < TURN && term.isValid(now));
     }
 
     void grant(Ticket ticket, Lease.Term running, long now) {

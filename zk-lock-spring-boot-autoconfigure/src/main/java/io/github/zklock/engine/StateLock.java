@@ -9,6 +9,8 @@ import org.jspecify.annotations.Nullable;
 /** The one lock over an engine's state. Nothing blocks and no user code runs under it. */
 final class StateLock {
 
+    private static final int SPINS = 200;
+
     private final ReentrantLock lock = new ReentrantLock();
     private Runnable settle = () -> {};
     private @Nullable List<Runnable> afterUnlock;
@@ -19,7 +21,7 @@ final class StateLock {
     }
 
     void run(Runnable change) {
-        lock.lock();
+        enter();
         try {
             change.run();
         } finally {
@@ -28,7 +30,7 @@ final class StateLock {
     }
 
     <T extends @Nullable Object> T call(Supplier<T> change) {
-        lock.lock();
+        enter();
         try {
             return change.get();
         } finally {
@@ -42,6 +44,17 @@ final class StateLock {
             afterUnlock = new ArrayList<>(2);
         }
         afterUnlock.add(action);
+    }
+
+    /** The lock is mostly held for less than it takes to park a thread. */
+    private void enter() {
+        for (int i = 0; i < SPINS; i++) {
+            if (lock.tryLock()) {
+                return;
+            }
+            Thread.onSpinWait();
+        }
+        lock.lock();
     }
 
     private void settleAndUnlock() {

@@ -206,7 +206,7 @@ class ExclusiveLockTest {
             worker.get();
         }
         assertThat(tokens).isSorted().doesNotHaveDuplicates();
-        assertThat(tokens.stream().map(token -> token >> 8).distinct().count()).isLessThan(tokens.size() / 2);
+        assertThat(tokens.stream().map(token -> token >> 10).distinct().count()).isLessThan(tokens.size() / 2);
     }
 
     @Test

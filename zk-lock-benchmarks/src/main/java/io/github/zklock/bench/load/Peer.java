@@ -22,7 +22,7 @@ public record Peer(String id, String title, Connector connector) {
 
     /** Whether {@code id} names another library's lock. */
     public static boolean isRival(String id) {
-        return !id.startsWith(OURS) && !id.equals(FLOOR);
+        return !id.startsWith(OURS) && !id.startsWith(FLOOR);
     }
 
     /** Opens a peer's clients. */
