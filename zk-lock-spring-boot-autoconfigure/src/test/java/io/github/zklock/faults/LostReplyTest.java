@@ -157,7 +157,10 @@ class LostReplyTest extends OnOneServer {
 
     /** Returns once each client is connected and has had its earlier requests answered. */
     private static void settle(List<Client> clients) {
-        clients.forEach(client -> client.take(LockRequest.of("settle")).close());
+        // A key that the others had used would teach a client to guess that new keys exist, and its first write would
+        // fail.
+        clients.forEach(client ->
+                client.take(LockRequest.of("settle-" + clients.indexOf(client))).close());
     }
 
     private List<List<String>> queues() {
