@@ -6,13 +6,13 @@ import com.baomidou.lock.spring.boot.autoconfigure.LockAutoConfiguration;
 import io.github.zklock.bench.load.Client;
 import io.github.zklock.bench.load.Peer;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import org.apache.curator.framework.CuratorFramework;
 import org.apache.zookeeper.CreateMode;
 import org.apache.zookeeper.KeeperException;
 import org.apache.zookeeper.Op;
 import org.apache.zookeeper.OpResult;
-import java.util.concurrent.CompletableFuture;
 import org.apache.zookeeper.ZooDefs;
 import org.apache.zookeeper.ZooKeeper;
 import org.redisson.Redisson;
@@ -39,22 +39,34 @@ public final class OtherPeers {
     });
 
     /** What remains of our gap to the floor is this one's: a caller who keeps a deadline cannot wait inside the client. */
-public static final Peer ASYNC_FLOOR = new Peer("floor-async", "Our two requests, with no library", (site, number) -> {
-CuratorFramework curator = CuratorPeers.connect(site, number);
-String parent = curator.create().forPath("/floor-" + number);
-ZooKeeper handle = curator.getZookeeperClient().getZooKeeper();
-return Client.of(curator, (key, body) -> {
-CompletableFuture<List<OpResult>> joined = new CompletableFuture<>();
-handle.multi(List.of(Op.create(parent + "/lock-", NO_DATA, ZooDefs.Ids.OPEN_ACL_UNSAFE, CreateMode.EPHEMERAL_SEQUENTIAL), Op.setData(parent, NO_DATA, -1)), (code, path, context, results) -> joined.complete(results), null);
-String node = ((OpResult.CreateResult) joined.join().get(0)).getPath();
-body.run();
-CompletableFuture<Integer> left = new CompletableFuture<>();
-handle.delete(node, -1, (code, path, context) -> left.complete(code), null);
-if (left.join() != 0) { throw KeeperException.create(KeeperException.Code.get(left.join()), node); }
-});
-});
+    public static final Peer ASYNC_FLOOR =
+            new Peer("floor-async", "Our two requests, with no library", (site, number) -> {
+                CuratorFramework curator = CuratorPeers.connect(site, number);
+                String parent = curator.create().forPath("/floor-" + number);
+                ZooKeeper handle = curator.getZookeeperClient().getZooKeeper();
+                return Client.of(curator, (key, body) -> {
+                    CompletableFuture<List<OpResult>> joined = new CompletableFuture<>();
+                    handle.multi(
+                            List.of(
+                                    Op.create(
+                                            parent + "/lock-",
+                                            NO_DATA,
+                                            ZooDefs.Ids.OPEN_ACL_UNSAFE,
+                                            CreateMode.EPHEMERAL_SEQUENTIAL),
+                                    Op.setData(parent, NO_DATA, -1)),
+                            (code, path, context, results) -> joined.complete(results),
+                            null);
+                    String node = ((OpResult.CreateResult) joined.join().get(0)).getPath();
+                    body.run();
+                    CompletableFuture<Integer> left = new CompletableFuture<>();
+                    handle.delete(node, -1, (code, path, context) -> left.complete(code), null);
+                    if (left.join() != 0) {
+                        throw KeeperException.create(KeeperException.Code.get(left.join()), node);
+                    }
+                });
+            });
 
-public static final Peer LOCK4J = new Peer("lock4j", "lock4j on ZooKeeper", (site, number) -> {
+    public static final Peer LOCK4J = new Peer("lock4j", "lock4j on ZooKeeper", (site, number) -> {
         CuratorFramework curator = CuratorPeers.connect(site, number);
         ConfigurableApplicationContext context = Applications.plain()
                 .sources(LockAutoConfiguration.class, Lock4jService.class)

@@ -61,7 +61,13 @@ public final class Catalog {
         Target[] loaded = {twiceEveryRival(locks), tailNoWorseThanCurators()};
         return List.of(
                 Row.of("1x1-new", "new keys", Load.of(1, 1, Keys.NEW), withFloor, timesCurator(3.5), nearTheFloor()),
-                Row.of("1x1-one", "one key", ALONE, plus(withFloor, OtherPeers.ASYNC_FLOOR), timesCurator(1.3), nearTheFloor()),
+                Row.of(
+                        "1x1-one",
+                        "one key",
+                        ALONE,
+                        plus(withFloor, OtherPeers.ASYNC_FLOOR),
+                        timesCurator(1.3),
+                        nearTheFloor()),
                 Row.of("4x1-one", "one key", Load.of(4, 1, Keys.ONE), locks, timesCurator(1.3)),
                 Row.of("1x64-new", "new keys", Load.of(1, 64, Keys.NEW), withFloor, timesCurator(9))
                         .and(loaded),

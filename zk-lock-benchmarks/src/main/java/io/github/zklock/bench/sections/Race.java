@@ -36,6 +36,9 @@ record Race(String id, String title, Topology topology, double warmUpPart, List<
     /** Above this, starting and draining the threads takes so long that a turn is one longer run. */
     private static final int CROWD = 500;
 
+    private static final double MOST_STOLEN = 0.02;
+    private static final int ATTEMPTS = 4;
+
     Race(String id, String title, Topology topology, List<Row> rows) {
         this(id, title, topology, 0.1, rows);
     }
@@ -133,6 +136,22 @@ record Race(String id, String title, Topology topology, double warmUpPart, List<
                     .orElse(row.load());
         }
 
+        /** A busy host can halve a rate. Whether a turn counts depends on the host alone, never on the result. */
+        private Sample undisturbed(String name, Cell cell, Duration time) throws Exception {
+            for (int attempt = 1; ; attempt++) {
+                StolenTime before = StolenTime.now();
+                Sample sample = cell.run(time);
+                double stolen = StolenTime.now().partSince(before);
+                if (stolen <= MOST_STOLEN) {
+                    return sample;
+                }
+                session.log(name + ": the host took " + Math.round(100 * stolen) + "% of the processor time");
+                if (attempt == ATTEMPTS) {
+                    return sample;
+                }
+            }
+        }
+
         private Sample measure(String name, Site site) throws Exception {
             Plan plan = session.plan();
             try (Cell cell = new Cell(row.load(), site)) {
@@ -144,7 +163,7 @@ record Race(String id, String title, Topology topology, double warmUpPart, List<
                     cell.run(plan.time().dividedBy(4));
                 }
                 if (!plan.jfr()) {
-                    return cell.run(time);
+                    return undisturbed(name, cell, time);
                 }
                 try (Recording recording = new Recording(Configuration.getConfiguration("profile"))) {
                     recording.start();
