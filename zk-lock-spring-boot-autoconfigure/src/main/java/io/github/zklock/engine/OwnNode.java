@@ -27,7 +27,7 @@ final class OwnNode {
     }
 
     /** After this long a node admits nobody new, so that other instances get their turn. */
-    private static final long TURN = TimeUnit.MILLISECONDS.toNanos(10);
+    private static final long TURN = TimeUnit.MILLISECONDS.toNanos(12);
 
     /** A node that lives longer is worth a watch; a shorter one learns of its deletion from the release. */
     private static final long MOMENT = TimeUnit.MILLISECONDS.toNanos(100);

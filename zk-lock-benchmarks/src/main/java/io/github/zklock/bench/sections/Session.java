@@ -22,8 +22,11 @@ import org.springframework.util.Assert;
 /** One run of the command. Its sections share this JVM and the servers, so that the JIT is paid for once. */
 public final class Session implements AutoCloseable {
 
-    private static final List<Load> WARM_UP_LOADS =
-            List.of(Load.of(2, 16, Keys.uniform(1000)), Load.of(1, 32, Keys.NEW), Load.of(4, 2, Keys.ONE));
+    private static final List<Load> WARM_UP_LOADS = List.of(
+            Load.of(2, 16, Keys.uniform(1000)),
+            Load.of(1, 32, Keys.NEW),
+            Load.of(4, 2, Keys.ONE),
+            Load.of(1, 1, Keys.ONE));
 
     private final Plan plan;
     private final Results results;
