@@ -18,9 +18,11 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.springframework.boot.WebApplicationType;
 import org.springframework.boot.actuate.autoconfigure.security.servlet.EndpointRequest;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
 import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
+import org.springframework.boot.web.embedded.netty.NettyReactiveWebServerFactory;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.http.HttpHeaders;
@@ -110,7 +112,9 @@ class EndpointOverHttpTest {
     }
 
     private static SpringApplicationBuilder embedded() {
-        return Applications.plain().properties("zk.embedded.enabled=true", "zk.embedded.port=0");
+        return Applications.plain()
+                .sources(NettyForWebFlux.class)
+                .properties("zk.embedded.enabled=true", "zk.embedded.port=0");
     }
 
     private static SpringApplicationBuilder behindLogin() {
@@ -119,6 +123,16 @@ class EndpointOverHttpTest {
                         "spring.security.user.name=ops",
                         "spring.security.user.password=pw",
                         "spring.security.user.roles=OPERATOR");
+    }
+
+    /** WebFlux's own server. Boot would pick the shop's Tomcat, which under load drops a kept-alive connection. */
+    static class NettyForWebFlux {
+
+        @Bean
+        @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.REACTIVE)
+        NettyReactiveWebServerFactory netty() {
+            return new NettyReactiveWebServerFactory();
+        }
     }
 
     static class Security {
