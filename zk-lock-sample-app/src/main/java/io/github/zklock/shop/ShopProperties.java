@@ -12,4 +12,9 @@ import org.springframework.boot.context.properties.ConfigurationProperties;
  * @param reportCron when the sales report is due; {@code -} for never
  */
 @ConfigurationProperties(prefix = "shop", ignoreUnknownFields = false)
-record ShopProperties(Duration paymentTime, boolean shareDatabase, int databasePort, String reportCron) {}
+record ShopProperties(Duration paymentTime, boolean shareDatabase, int databasePort, String reportCron) {
+
+    ShopProperties {
+        reportCron = reportCron.strip();
+    }
+}

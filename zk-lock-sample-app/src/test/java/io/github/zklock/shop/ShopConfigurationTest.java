@@ -69,11 +69,11 @@ class ShopConfigurationTest {
 
     @Test
     void propertiesWithStraySpacesAndWindowsLineEndsGiveTheSameShop() throws IOException {
-        // Spring Boot refuses a space after some other values, with a message that names the property.
+        // Spring Boot refuses a space after some of its own values, with a message that names the property.
         assertSame(fromFile(
                 "windows.properties",
                 BYTE_ORDER_MARK + "# The shop\r\n"
-                        + properties(" = ", line -> line.startsWith("zk.") ? line + " " : line, "\r\n")));
+                        + properties(" = ", line -> line.matches("(zk|shop)\\..*") ? line + " " : line, "\r\n")));
     }
 
     @Test
