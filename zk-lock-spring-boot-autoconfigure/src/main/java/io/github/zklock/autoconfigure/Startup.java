@@ -15,10 +15,7 @@ import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import org.apache.curator.framework.CuratorFrameworkFactory;
-import org.apache.curator.framework.api.ACLProvider;
-import org.apache.curator.utils.ZKPaths;
 import org.apache.zookeeper.KeeperException;
-import org.apache.zookeeper.data.ACL;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.core.NestedExceptionUtils;
@@ -67,9 +64,9 @@ final class Startup {
 
     private void settleIn(LockEngine engine, CuratorFrameworkFactory.Builder builder) {
         List<OpenRoot> roots = new ArrayList<>();
-        roots.add(root(engine, builder, properties.lock().root()));
+        roots.add(root(engine, properties.lock().root()));
         if (properties.monitor().enabled()) {
-            roots.add(root(engine, builder, properties.monitor().root()));
+            roots.add(root(engine, properties.monitor().root()));
         }
         forEach(roots, OpenRoot::refuseIfInUse);
         forEach(roots, OpenRoot::close);
@@ -85,11 +82,8 @@ final class Startup {
         }
     }
 
-    private OpenRoot root(LockEngine engine, CuratorFrameworkFactory.Builder builder, String path) {
-        ACLProvider provider = builder.getAclProvider();
-        List<ACL> ours = provider.getAclForPath(ZKPaths.fixForNamespace(builder.getNamespace(), path));
-        return new OpenRoot(
-                engine.client(), path, ours != null ? ours : provider.getDefaultAcl(), destination.fullPath(path));
+    private OpenRoot root(LockEngine engine, String path) {
+        return new OpenRoot(engine.client(), path, engine.aclFor(path), destination.fullPath(path));
     }
 
     private void forEach(List<OpenRoot> roots, ThrowingConsumer<OpenRoot> step) {

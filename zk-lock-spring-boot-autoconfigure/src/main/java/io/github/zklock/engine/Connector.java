@@ -72,7 +72,7 @@ final class Connector {
     }
 
     String chroot() {
-        return Objects.requireNonNullElse(new ConnectStringParser(connectString).getChrootPath(), "");
+        return Handle.chrootOf(connectString);
     }
 
     List<ACL> aclFor(String path) {
@@ -109,18 +109,13 @@ final class Connector {
         // Waiters rely on their watches across a reconnect, whatever a system property says.
         config.setProperty(ZKClientConfig.DISABLE_AUTO_WATCH_RESET, "false");
         HostProvider hosts = new TimedHosts(servers, session);
+        // Closing frees our keys for others, so the holders must know first.
+        Runnable endSession = () -> lock.run(() -> session.end("the ZooKeeper client was closed"));
         // Under the lock, so that the handle's first event finds the session complete and logged in.
         return lock.call(() -> {
-            ZooKeeper handle;
+            Handle handle;
             try {
-                handle = new ZooKeeper(servers, sessionTimeout, both, canBeReadOnly, hosts, config) {
-                    @Override
-                    public synchronized void close() throws InterruptedException {
-                        // Closing frees our keys for others, so the holders must know first.
-                        lock.run(() -> session.end("the ZooKeeper client was closed"));
-                        super.close();
-                    }
-                };
+                handle = new Handle(servers, sessionTimeout, both, canBeReadOnly, hosts, config, endSession);
             } catch (IOException e) {
                 throw new IllegalStateException("Cannot make a ZooKeeper client for " + servers, e);
             }

@@ -12,6 +12,7 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import org.apache.curator.framework.CuratorFramework;
 import org.apache.curator.framework.CuratorFrameworkFactory;
+import org.apache.zookeeper.data.ACL;
 
 /**
  * Locks on one ZooKeeper ensemble. Engines share nothing, so several can run side by side.
@@ -29,7 +30,8 @@ import org.apache.curator.framework.CuratorFrameworkFactory;
  *   <li>Callers wait on the engine's own state, never inside the client, so deadlines hold with no connection.
  *   <li>A node belongs to the engine, not to a caller. It is deleted once nobody wants it, for as long as its session
  *       lives.
- *   <li>Users' code runs on their own threads or on {@link Workers}, never on ZooKeeper's.
+ *   <li>Users' code runs on their own threads or on {@link Workers}, never on ZooKeeper's. The one exception is
+ *       their ACL provider, which runs under the lock, on any thread.
  * </ul>
  */
 public final class LockEngine implements AutoCloseable {
@@ -77,6 +79,11 @@ public final class LockEngine implements AutoCloseable {
     /** The parent of all keys, below the client's namespace. */
     public String root() {
         return root;
+    }
+
+    /** The ACL that a new node gets at {@code path}, below the client's namespace. */
+    public List<ACL> aclFor(String path) {
+        return connector.aclFor(connector.withNamespace(path));
     }
 
     /** Sets what new nodes tell operators about this instance. */

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 /** A caller's wait for the deletion of the nodes that it was the last to use. */
 final class Release {
 
-    /** Completes on ZooKeeper's event thread, so no user code may depend on it directly. */
+    /** Completes on a thread of ZooKeeper's client, so no user code may depend on it directly. */
     private final CompletableFuture<Boolean> done = new CompletableFuture<>();
 
     private final StateLock lock;

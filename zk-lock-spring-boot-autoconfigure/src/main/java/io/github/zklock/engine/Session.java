@@ -7,6 +7,7 @@ import java.util.Queue;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import org.apache.zookeeper.KeeperException.Code;
 import org.apache.zookeeper.Op;
@@ -15,20 +16,24 @@ import org.apache.zookeeper.WatchedEvent;
 import org.apache.zookeeper.Watcher;
 import org.apache.zookeeper.ZooKeeper;
 import org.apache.zookeeper.data.Stat;
-import org.apache.zookeeper.proto.DeleteRequest;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
  * One ZooKeeper session, and the only class that sends requests. They go to this session's handle and are never retried
- * here. Replies run under the state lock, and are dropped once the session has ended.
+ * here. Replies run in order under the state lock, and are dropped once the session has ended. One may pass a watch
+ * event that came before it.
  */
 final class Session {
 
     private static final Logger log = LoggerFactory.getLogger(Session.class);
 
-    private static final List<OpResult> DELETED = List.of(new OpResult.DeleteResult());
+    /**
+     * How often a reply takes the event thread without need. If that thread is stuck we hear of no deleted node, so the
+     * replies must stop too, and the lease with them.
+     */
+    private static final long EVENT_THREAD_CHECK = TimeUnit.MILLISECONDS.toNanos(100);
 
     enum Phase {
         /** No server. */
@@ -64,23 +69,25 @@ final class Session {
     private final long nameSeed = UUID.randomUUID().getMostSignificantBits();
     private final String namePrefix = "_c_" + new UUID(nameSeed, 0).toString().substring(0, 19);
     private final Queue<Long> successfulAttempts = new ConcurrentLinkedQueue<>();
+    private final AtomicLong answered = new AtomicLong();
     private final long requestedTimeout;
     private Runnable onChange = () -> {};
-    private volatile @Nullable ZooKeeper handle;
+    private volatile @Nullable Handle handle;
     private volatile @Nullable Lease lease;
     private volatile Phase phase = Phase.CONNECTING;
     private String endReason = "";
     private long namesMade;
     private int interruptions;
-    private int unanswered;
+    private long sent;
     private long silentSince;
+    private long eventThreadCheckedAt = System.nanoTime();
 
     Session(StateLock lock, long requestedTimeout) {
         this.lock = lock;
         this.requestedTimeout = requestedTimeout;
     }
 
-    void attach(ZooKeeper handle) {
+    void attach(Handle handle) {
         this.handle = handle;
     }
 
@@ -131,7 +138,7 @@ final class Session {
 
     /** How long the server has owed us an answer without giving any. */
     long silence(long now) {
-        return unanswered == 0 ? 0 : now - silentSince;
+        return answered.get() == sent ? 0 : now - silentSince;
     }
 
     /** The start of a node's name that no other node has. All of one session's names start alike. */
@@ -202,19 +209,7 @@ final class Session {
             }
             then.accept(reply);
         };
-        if (ops.size() == 1
-                && ops.get(0) instanceof Op.Delete
-                && ops.get(0).toRequestRecord() instanceof DeleteRequest request) {
-            // A lone release is half of a lone caller's cost, and a plain delete is cheaper for the server.
-            sending()
-                    .delete(
-                            request.getPath(),
-                            request.getVersion(),
-                            (rc, path, ctx) -> answer(rc, DELETED, renewing),
-                            null);
-        } else {
-            sending().multi(ops, (rc, path, ctx, results) -> answer(rc, results, renewing), null);
-        }
+        sending().commit(ops, inOrder((rc, results) -> answer(codeOf(rc, results), results, renewing)));
     }
 
     /** Reads several nodes in one request. Each has a result of its own. */
@@ -223,6 +218,10 @@ final class Session {
     }
 
     void list(String path, @Nullable Watcher watcher, Consumer<Reply<Listing>> then) {
+        if (watcher == null) {
+            sending().list(path, inOrder((rc, listing) -> answer(rc, listing, then)));
+            return;
+        }
         sending()
                 .getChildren(
                         path,
@@ -237,7 +236,10 @@ final class Session {
                 .getData(path, watcher, (rc, read, ctx, data, stat) -> answer(rc, new Content(data, stat), then), null);
     }
 
-    /** Only removing all of a path's watches reaches the server's own list. Removing them locally while the connection drops would make the client swallow its Disconnected event. */
+    /**
+     * Only removing all of a path's watches reaches the server's own list. Removing them locally while the connection
+     * drops would make the client swallow its Disconnected event.
+     */
     void unwatch(String path) {
         sending()
                 .removeAllWatches(
@@ -265,7 +267,10 @@ final class Session {
 
     /** The index of the operation that failed a write. */
     static int culprit(Reply<List<OpResult>> refusal) {
-        List<OpResult> results = Objects.requireNonNullElse(refusal.value(), List.of());
+        return culprit(Objects.requireNonNullElse(refusal.value(), List.of()));
+    }
+
+    private static int culprit(List<OpResult> results) {
         for (int i = 0; i < results.size(); i++) {
             if (results.get(i) instanceof OpResult.ErrorResult error && error.getErr() != Code.OK.intValue()) {
                 return i;
@@ -319,17 +324,28 @@ final class Session {
         }
     }
 
-    private ZooKeeper sending() {
-        if (unanswered++ == 0) {
+    private Handle sending() {
+        if (sent++ == answered.get()) {
             silentSince = System.nanoTime();
         }
         return Objects.requireNonNull(handle);
     }
 
+    /** The reply to the latest request may skip the event thread, unless an earlier reply or a reconnect waits there. */
+    private <T> Handle.Recipient<T> inOrder(Handle.Callback<T> callback) {
+        long now = System.nanoTime();
+        if (now - eventThreadCheckedAt > EVENT_THREAD_CHECK) {
+            eventThreadCheckedAt = now;
+            return new Handle.Recipient<>(() -> false, callback);
+        }
+        long earlier = sent - 1;
+        return new Handle.Recipient<>(() -> answered.get() == earlier && successfulAttempts.isEmpty(), callback);
+    }
+
     private <T> void answer(int rc, @Nullable T value, Consumer<Reply<T>> then) {
         Code code = isTransient(Code.get(rc)) ? Code.CONNECTIONLOSS : Code.get(rc);
         lock.run(() -> {
-            unanswered--;
+            answered.incrementAndGet();
             silentSince = System.nanoTime();
             if (phase != Phase.ENDED) {
                 if (code == Code.CONNECTIONLOSS) {
@@ -338,6 +354,12 @@ final class Session {
                 then.accept(new Reply<>(code, value));
             }
         });
+    }
+
+    private static int codeOf(int rc, @Nullable List<OpResult> results) {
+        return results != null && results.get(culprit(results)) instanceof OpResult.ErrorResult error
+                ? error.getErr()
+                : rc;
     }
 
     private static boolean isTransient(Code code) {

@@ -6,7 +6,7 @@ import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** The one lock over an engine's state. Nothing blocks and no user code runs under it. */
+/** The one lock over an engine's state. Nothing under it blocks. */
 final class StateLock {
 
     private static final int SPINS = 200;
