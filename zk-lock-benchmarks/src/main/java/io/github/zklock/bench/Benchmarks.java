@@ -59,7 +59,7 @@ public final class Benchmarks implements Callable<Integer> {
     @Option(names = "--time", description = "The length of a turn: 700ms, or 1200ms with --full.")
     private @Nullable Duration time;
 
-    @Option(names = "--warm-up", description = "Load for newly started servers: 18s, or 30s with --full.")
+    @Option(names = "--warm-up", description = "Load for newly started servers: 18s, or 80s with --full.")
     private @Nullable Duration warmUp;
 
     @Option(names = "--jfr", description = "Write a flight recording of the clients for each turn.")
@@ -138,7 +138,7 @@ public final class Benchmarks implements Callable<Integer> {
                 peers,
                 Objects.requireNonNullElse(rounds, full ? 3 : 2),
                 Objects.requireNonNullElse(time, Duration.ofMillis(full ? 1200 : 700)),
-                Objects.requireNonNullElse(warmUp, Duration.ofSeconds(full ? 30 : 18)),
+                Objects.requireNonNullElse(warmUp, Duration.ofSeconds(full ? 80 : 18)),
                 jfr,
                 serverJvmOptions);
         if (plan.rounds() < 1 || plan.time().toMillis() < 10 || plan.warmUp().isNegative()) {

@@ -6,11 +6,9 @@ import com.baomidou.lock.spring.boot.autoconfigure.LockAutoConfiguration;
 import io.github.zklock.bench.load.Client;
 import io.github.zklock.bench.load.Peer;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import org.apache.curator.framework.CuratorFramework;
 import org.apache.zookeeper.CreateMode;
-import org.apache.zookeeper.KeeperException;
 import org.apache.zookeeper.Op;
 import org.apache.zookeeper.OpResult;
 import org.apache.zookeeper.ZooDefs;
@@ -38,31 +36,22 @@ public final class OtherPeers {
         });
     });
 
-    /** What remains of our gap to the floor is this one's: a caller who keeps a deadline cannot wait inside the client. */
-    public static final Peer ASYNC_FLOOR =
-            new Peer("floor-async", "Our two requests, with no library", (site, number) -> {
+    /** The floor, plus what a token and the proof of being alone cost in the server. */
+    public static final Peer OUR_REQUESTS =
+            new Peer("our-requests", "Our two requests, with no library", (site, number) -> {
                 CuratorFramework curator = CuratorPeers.connect(site, number);
                 String parent = curator.create().forPath("/floor-" + number);
                 ZooKeeper handle = curator.getZookeeperClient().getZooKeeper();
                 return Client.of(curator, (key, body) -> {
-                    CompletableFuture<List<OpResult>> joined = new CompletableFuture<>();
-                    handle.multi(
-                            List.of(
-                                    Op.create(
-                                            parent + "/lock-",
-                                            NO_DATA,
-                                            ZooDefs.Ids.OPEN_ACL_UNSAFE,
-                                            CreateMode.EPHEMERAL_SEQUENTIAL),
-                                    Op.setData(parent, NO_DATA, -1)),
-                            (code, path, context, results) -> joined.complete(results),
-                            null);
-                    String node = ((OpResult.CreateResult) joined.join().get(0)).getPath();
+                    List<OpResult> joined = handle.multi(List.of(
+                            Op.create(
+                                    parent + "/lock-",
+                                    NO_DATA,
+                                    ZooDefs.Ids.OPEN_ACL_UNSAFE,
+                                    CreateMode.EPHEMERAL_SEQUENTIAL),
+                            Op.setData(parent, NO_DATA, -1)));
                     body.run();
-                    CompletableFuture<Integer> left = new CompletableFuture<>();
-                    handle.delete(node, -1, (code, path, context) -> left.complete(code), null);
-                    if (left.join() != 0) {
-                        throw KeeperException.create(KeeperException.Code.get(left.join()), node);
-                    }
+                    handle.delete(((OpResult.CreateResult) joined.get(0)).getPath(), -1);
                 });
             });
 

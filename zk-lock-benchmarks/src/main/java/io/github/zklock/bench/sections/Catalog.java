@@ -65,7 +65,7 @@ public final class Catalog {
                         "1x1-one",
                         "one key",
                         ALONE,
-                        plus(withFloor, OtherPeers.ASYNC_FLOOR),
+                        plus(withFloor, OtherPeers.OUR_REQUESTS),
                         timesCurator(1.3),
                         nearTheFloor()),
                 Row.of("4x1-one", "one key", Load.of(4, 1, Keys.ONE), locks, timesCurator(1.3)),
