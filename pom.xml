@@ -34,6 +34,7 @@
     <module>zk-lock-spring-boot-starter</module>
     <module>zk-lock-sample-app</module>
     <module>zk-lock-spring-boot-test</module>
+    <module>zk-lock-scenarios</module>
     <module>zk-lock-benchmarks</module>
   </modules>
 
