@@ -48,7 +48,7 @@
     <maven.source.skip>${maven.deploy.skip}</maven.source.skip>
     <maven.javadoc.skip>${maven.deploy.skip}</maven.javadoc.skip>
     <!-- JUnit tags that need more than a JDK, or more time than CI has. -->
-    <excludedGroups>slow,browser,mariadb</excludedGroups>
+    <excludedGroups>slow,browser,mariadb,postgres</excludedGroups>
     <errorprone.common>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/target/.*</errorprone.common>
 
     <spring-boot.version>3.5.16</spring-boot.version>

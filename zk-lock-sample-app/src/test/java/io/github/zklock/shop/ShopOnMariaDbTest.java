@@ -1,14 +1,13 @@
 package io.github.zklock.shop;
 
+import static io.github.zklock.testbed.Patience.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import io.github.zklock.testbed.ChildJvm;
 import io.github.zklock.testbed.Loopback;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
@@ -49,7 +48,7 @@ class ShopOnMariaDbTest {
                 "--socket=" + directory.resolve("socket"),
                 "--skip-name-resolve",
                 "--init-file=" + setUp);
-        await().atMost(Duration.ofMinutes(1))
+        eventually()
                 .ignoreExceptions()
                 .until(() -> database.sql("SELECT 1").query(Integer.class).single() == 1);
     }

@@ -1,10 +1,9 @@
 package io.github.zklock.shop;
 
+import static io.github.zklock.testbed.Patience.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -26,7 +25,6 @@ class TwoShopsTest {
 
     private static final int THREADS_PER_SHOP = 8;
     private static final int UPDATES = 2000;
-    private static final Duration PATIENCE = Duration.ofMinutes(1);
 
     private static ShopProcess first;
     private static ShopProcess second;
@@ -70,8 +68,7 @@ class TwoShopsTest {
     @Test
     @Order(4)
     void theReportRunsOnceATick() {
-        JsonNode reports = await().atMost(PATIENCE)
-                .until(() -> first.http().get("/reports").json(), all -> all.size() >= 2);
+        JsonNode reports = eventually().until(() -> first.http().get("/reports").json(), all -> all.size() >= 2);
 
         assertThat(reports.findValuesAsText("madeAt"))
                 .map(time -> Instant.parse(time).getEpochSecond() / 10)
@@ -87,7 +84,7 @@ class TwoShopsTest {
 
         second.jvm().kill();
 
-        await().atMost(PATIENCE)
+        eventually()
                 .untilAsserted(() -> assertThat(listedPorts(first))
                         .containsExactly(first.http().port()));
         assertThat(first.http()

@@ -1,7 +1,7 @@
 package io.github.zklock.web;
 
+import static io.github.zklock.testbed.Patience.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import io.github.zklock.DistributedLockTemplate;
 import io.github.zklock.HeldLock;
@@ -73,7 +73,7 @@ class DashboardTest {
             browser.confirm();
 
             browser.awaitText("#notices", "Deleted");
-            await().until(() -> !stuck.isHeld() && waiter.isDone());
+            eventually().until(() -> !stuck.isHeld() && waiter.isDone());
             assertThat(waiter.join().isHeld()).isTrue();
         }
     }

@@ -1,9 +1,9 @@
 package io.github.zklock.web;
 
+import static io.github.zklock.testbed.Patience.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.github.zklock.DistributedLockTemplate;
@@ -101,7 +101,7 @@ class EndpointOverHttpTest {
             assertThat(http.send("DELETE", "/actuator/zklocks", LOGIN).status()).isEqualTo(400);
             assertThat(http.send("DELETE", release, LOGIN).status()).isEqualTo(200);
 
-            await().until(() -> !lock.isHeld());
+            eventually().until(() -> !lock.isHeld());
             assertThatThrownBy(lock::close).isInstanceOf(LockLostException.class);
             assertThat(log).containsPattern("Forced release of lock .* by \"ops\"");
         }

@@ -1,7 +1,7 @@
 package io.github.zklock.actuate;
 
+import static io.github.zklock.testbed.Patience.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assertions.assertTimeout;
 
 import io.github.zklock.testbed.Ensemble;
@@ -13,8 +13,6 @@ import org.springframework.boot.actuate.health.Status;
 import org.springframework.boot.test.context.FilteredClassLoader;
 
 class HealthTest {
-
-    private static final Duration PATIENCE = Duration.ofMinutes(1);
 
     @Test
     void whileZooKeeperHangsHealthSaysDownAtOnceAndTheEndpointSaysWhatIsMissing() {
@@ -70,7 +68,7 @@ class HealthTest {
     }
 
     private static void awaitStatus(HealthIndicator indicator, Status status) {
-        await().atMost(PATIENCE)
+        eventually()
                 .until(
                         () -> assertTimeout(Duration.ofSeconds(2), () -> indicator.health()),
                         health -> health.getStatus().equals(status));

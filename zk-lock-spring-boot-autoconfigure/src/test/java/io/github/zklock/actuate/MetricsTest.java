@@ -1,9 +1,9 @@
 package io.github.zklock.actuate;
 
+import static io.github.zklock.testbed.Patience.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
-import static org.awaitility.Awaitility.await;
 
 import io.github.zklock.DistributedLockTemplate;
 import io.github.zklock.HeldLock;
@@ -50,18 +50,19 @@ class MetricsTest {
             HeldLock holder = locks.acquireAsync(CHECKOUT).join();
             CompletableFuture<HeldLock> waiter = locks.acquireAsync(CHECKOUT);
             assertThat(locks.tryAcquire(CHECKOUT.waitFor(Duration.ZERO))).isEmpty();
-            await().untilAsserted(() ->
-                    assertThat(gauges(registry, "holding", "waiting")).containsExactly(1, 1));
+            eventually()
+                    .untilAsserted(() ->
+                            assertThat(gauges(registry, "holding", "waiting")).containsExactly(1, 1));
 
             waiter.cancel(true);
             CuratorFramework client = context.getBean(CuratorFramework.class);
             client.delete()
                     .forPath("/locks/secret-key/"
                             + client.getChildren().forPath("/locks/secret-key").get(0));
-            await().until(() -> !holder.isHeld());
+            eventually().until(() -> !holder.isHeld());
             assertThatThrownBy(holder::close).isInstanceOf(LockLostException.class);
 
-            await().untilAsserted(() -> {
+            eventually().untilAsserted(() -> {
                 assertThat(registry.get("zklock.wait").tag("name", "checkout").timers())
                         .extracting(timer -> timer.getId().getTag("outcome"), timer -> timer.count())
                         .containsExactlyInAnyOrder(tuple("acquired", 1L), tuple("busy", 1L), tuple("cancelled", 1L));

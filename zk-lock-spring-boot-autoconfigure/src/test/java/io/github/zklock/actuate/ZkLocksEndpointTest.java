@@ -1,10 +1,10 @@
 package io.github.zklock.actuate;
 
+import static io.github.zklock.testbed.Patience.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
-import static org.awaitility.Awaitility.await;
 
 import io.github.zklock.DistributedLockTemplate;
 import io.github.zklock.HeldLock;
@@ -79,7 +79,8 @@ class ZkLocksEndpointTest {
                     CompletableFuture<HeldLock> waiter = locks.acquireAsync("product/42", Duration.ofMinutes(5));
                     try (HeldLock alsoReads =
                             locks.acquire(LockRequest.of("catalog").mode(LockMode.READ))) {
-                        LocksReport report = await().until(
+                        LocksReport report = eventually()
+                                .until(
                                         () -> report(null, null),
                                         seen -> seen.keys().get(1).length() == 2
                                                 && seen.instances().size() == 2);
@@ -173,7 +174,7 @@ class ZkLocksEndpointTest {
                 List<Object> changes = new ArrayList<>();
                 client.getConnectionStateListenable().addListener((same, state) -> changes.add(state));
 
-                LocksReport report = await().atMost(Duration.ofMinutes(1))
+                LocksReport report = eventually()
                         .until(() -> report(null, null), seen -> !seen.keys().isEmpty());
 
                 assertThat(report.keys()).extracting(Queue::key).containsExactly("mine");

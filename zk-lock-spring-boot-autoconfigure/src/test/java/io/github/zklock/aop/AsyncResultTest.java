@@ -1,6 +1,6 @@
 package io.github.zklock.aop;
 
-import static io.github.zklock.aop.LockCluster.eventually;
+import static io.github.zklock.testbed.Patience.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -10,6 +10,7 @@ import io.github.zklock.LockLostException;
 import io.github.zklock.LockTimeoutException;
 import io.github.zklock.OnBusy;
 import io.github.zklock.ZkLock;
+import io.github.zklock.fixture.Cluster;
 import java.io.IOException;
 import java.net.URL;
 import java.net.URLClassLoader;
@@ -44,7 +45,7 @@ import org.springframework.security.core.context.SecurityContextHolder;
 class AsyncResultTest {
 
     @RegisterExtension
-    static final LockCluster cluster = new LockCluster();
+    static final Cluster cluster = new Cluster();
 
     private static final ThreadLocal<String> TENANT = new ThreadLocal<>();
 
@@ -153,7 +154,7 @@ class AsyncResultTest {
         Jobs jobs = cluster.bean(Jobs.class, Tenancy.class, Shouting.class);
         HeldLock other = cluster.occupy("job");
         ClassLoader loader =
-                cluster.closeLater(new URLClassLoader(new URL[0], getClass().getClassLoader()));
+                cluster.keep(new URLClassLoader(new URL[0], getClass().getClassLoader()));
         FutureTask<CompletableFuture<String>> called = new FutureTask<>(() -> {
             MDC.put("request", "r1");
             TENANT.set("acme");
@@ -202,7 +203,7 @@ class AsyncResultTest {
         cluster.occupy("job");
         CompletableFuture<String> result = jobs.run(this::startWork);
         TENANT.set("canceller");
-        cluster.closeLater(TENANT::remove);
+        cluster.keep(TENANT::remove);
 
         result.cancel(true);
 

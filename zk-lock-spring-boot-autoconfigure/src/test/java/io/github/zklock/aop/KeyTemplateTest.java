@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 
 import io.github.zklock.HeldLock;
 import io.github.zklock.ZkLock;
+import io.github.zklock.fixture.Cluster;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.time.Duration;
@@ -27,7 +28,7 @@ import org.springframework.stereotype.Component;
 class KeyTemplateTest {
 
     @RegisterExtension
-    static final LockCluster cluster = new LockCluster();
+    static final Cluster cluster = new Cluster();
 
     private Keys keys;
 

@@ -11,6 +11,7 @@ import io.github.zklock.LockRequest;
 import io.github.zklock.LockTimeoutException;
 import io.github.zklock.OnBusy;
 import io.github.zklock.ZkLock;
+import io.github.zklock.fixture.Cluster;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -32,7 +33,7 @@ import reactor.core.publisher.Mono;
 class LockKindsTest {
 
     @RegisterExtension
-    static final LockCluster cluster = new LockCluster();
+    static final Cluster cluster = new Cluster();
 
     private DistributedLockTemplate locks;
     private Shop shop;

@@ -1,6 +1,6 @@
 package io.github.zklock.aop;
 
-import static io.github.zklock.aop.LockCluster.eventually;
+import static io.github.zklock.testbed.Patience.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -9,6 +9,7 @@ import io.github.zklock.LockLostException;
 import io.github.zklock.LockTimeoutException;
 import io.github.zklock.OnBusy;
 import io.github.zklock.ZkLock;
+import io.github.zklock.fixture.Cluster;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -38,7 +39,7 @@ import reactor.test.StepVerifier;
 class ReactiveResultTest {
 
     @RegisterExtension
-    static final LockCluster cluster = new LockCluster();
+    static final Cluster cluster = new Cluster();
 
     @Test
     void eachSubscriptionTakesTheLockAndReleasesItBeforeItsValueArrives() {
@@ -78,7 +79,7 @@ class ReactiveResultTest {
     void anEventLoopStaysFreeWhileItsSubscriptionsWait() throws Exception {
         Feeds feeds = cluster.bean(Feeds.class);
         Scheduler loop = Schedulers.newSingle("loop");
-        cluster.closeLater(loop::dispose);
+        cluster.keep(loop::dispose);
         HeldLock other = cluster.occupy("feed");
         AtomicInteger inside = new AtomicInteger();
         Mono<Integer> call = feeds.one(

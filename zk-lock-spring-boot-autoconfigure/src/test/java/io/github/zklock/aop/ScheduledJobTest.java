@@ -1,9 +1,10 @@
 package io.github.zklock.aop;
 
-import static io.github.zklock.aop.LockCluster.eventually;
+import static io.github.zklock.testbed.Patience.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.zklock.ZkLock;
+import io.github.zklock.fixture.Cluster;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
@@ -20,14 +21,14 @@ import org.springframework.scheduling.concurrent.ThreadPoolTaskScheduler;
 class ScheduledJobTest {
 
     @RegisterExtension
-    static final LockCluster cluster = new LockCluster();
+    static final Cluster cluster = new Cluster();
 
     private static final Duration TICK = Duration.ofSeconds(3);
 
     @Test
     void aShortJobRunsOncePerTickOnInstancesWhoseClocksDifferByASecond() {
         List<Long> ticks = new CopyOnWriteArrayList<>();
-        List<LockCluster.Member> members = List.of(cluster.join(), cluster.join(), cluster.join());
+        List<Cluster.Member> members = List.of(cluster.join(), cluster.join(), cluster.join());
         for (int i = 0; i < members.size(); i++) {
             Clock clock = Clock.offset(Clock.systemUTC(), Duration.ofMillis(500L * i));
             AnnotationConfigApplicationContext context = cluster.application(members.get(i), Map.of());

@@ -6,6 +6,7 @@ import io.github.zklock.HeldLock;
 import io.github.zklock.LockMode;
 import io.github.zklock.ZkLock;
 import io.github.zklock.aop.StartupCheckTest.Says;
+import io.github.zklock.fixture.Cluster;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.Executor;
@@ -22,7 +23,7 @@ import org.springframework.context.annotation.Lazy;
 class SelfCallsTest {
 
     @RegisterExtension
-    static final LockCluster cluster = new LockCluster();
+    static final Cluster cluster = new Cluster();
 
     @TestFactory
     Stream<DynamicTest> aCallThroughThisStopsStartUpAndNamesTheCaller() {

@@ -8,6 +8,7 @@ import io.github.zklock.LockMode;
 import io.github.zklock.OnBusy;
 import io.github.zklock.ZkLock;
 import io.github.zklock.autoconfigure.ZkLockAutoConfiguration;
+import io.github.zklock.fixture.Cluster;
 import jakarta.annotation.PostConstruct;
 import java.io.IOException;
 import java.lang.annotation.Retention;
@@ -47,7 +48,7 @@ import org.springframework.core.Ordered;
 class StartupCheckTest {
 
     @RegisterExtension
-    static final LockCluster cluster = new LockCluster();
+    static final Cluster cluster = new Cluster();
 
     @TestFactory
     Stream<DynamicTest> eachMistakeStopsStartUpWithTheMethodTheCauseAndTheFix() {
@@ -145,13 +146,13 @@ class StartupCheckTest {
     private static void boot(Class<?> bean, String... properties) {
         new SpringApplicationBuilder(bean, ZkLockAutoConfiguration.class)
                 .web(WebApplicationType.NONE)
-                .properties("zk.connect-string=" + cluster.server().getConnectString())
+                .properties("zk.connect-string=" + cluster.connectString())
                 .properties(properties)
                 .run()
                 .close();
     }
 
-    static Throwable refusal(LockCluster on, Consumer<AnnotationConfigApplicationContext> setup) {
+    static Throwable refusal(Cluster on, Consumer<AnnotationConfigApplicationContext> setup) {
         AnnotationConfigApplicationContext context = on.application(on.here(), Map.of());
         setup.accept(context);
         Throwable failure = catchThrowable(context::refresh);
@@ -176,7 +177,7 @@ class StartupCheckTest {
                     .isZero();
         }
         URL[] path = {classes.toUri().toURL()};
-        return cluster.closeLater(new URLClassLoader(path, ZkLock.class.getClassLoader()))
+        return cluster.keep(new URLClassLoader(path, ZkLock.class.getClassLoader()))
                 .loadClass("Shop");
     }
 

@@ -3,6 +3,7 @@ package io.github.zklock.aop;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.zklock.ZkLock;
+import io.github.zklock.fixture.Cluster;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -22,7 +23,7 @@ import org.springframework.transaction.support.TransactionTemplate;
 class TransactionOrderTest {
 
     @RegisterExtension
-    static final LockCluster cluster = new LockCluster();
+    static final Cluster cluster = new Cluster();
 
     @ParameterizedTest
     @ValueSource(classes = {UsualOrder.class, TransactionsFirst.class})

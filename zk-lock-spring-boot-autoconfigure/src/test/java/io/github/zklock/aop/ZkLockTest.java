@@ -1,5 +1,6 @@
 package io.github.zklock.aop;
 
+import static io.github.zklock.testbed.Patience.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -14,6 +15,7 @@ import io.github.zklock.LockTimeoutException;
 import io.github.zklock.LockUnavailableException;
 import io.github.zklock.OnBusy;
 import io.github.zklock.ZkLock;
+import io.github.zklock.fixture.Cluster;
 import java.io.IOException;
 import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
@@ -34,7 +36,7 @@ import org.springframework.core.annotation.AliasFor;
 class ZkLockTest {
 
     @RegisterExtension
-    static final LockCluster cluster = new LockCluster();
+    static final Cluster cluster = new Cluster();
 
     @Test
     void theKeyIsTakenForTheCallAndFreeAfterIt() throws Exception {
@@ -120,15 +122,15 @@ class ZkLockTest {
     @Test
     void anUnreachableZooKeeperIsNeverASkip() throws Exception {
         Shop shop = cluster.bean(Shop.class);
-        cluster.server().stop();
+        cluster.stopServer();
         try {
-            LockCluster.eventually(() -> !cluster.here().engine().status().connected());
+            eventually(() -> !cluster.here().engine().status().connected());
 
             assertThatThrownBy(() -> shop.orSkip(1, () -> "ran")).isInstanceOf(LockUnavailableException.class);
             assertThatThrownBy(() -> shop.orZero(1)).isInstanceOf(LockUnavailableException.class);
             assertThatThrownBy(() -> shop.orSkipLater(1).join()).hasCauseInstanceOf(LockUnavailableException.class);
         } finally {
-            cluster.server().restart();
+            cluster.restartServer();
         }
     }
 

@@ -1,6 +1,6 @@
 package io.github.zklock.autoconfigure;
 
-import static io.github.zklock.autoconfigure.TestCluster.assertLocks;
+import static io.github.zklock.autoconfigure.Startups.assertLocks;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.zklock.ClusterMonitor;

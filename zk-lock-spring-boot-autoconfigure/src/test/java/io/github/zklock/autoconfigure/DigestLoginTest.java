@@ -1,7 +1,7 @@
 package io.github.zklock.autoconfigure;
 
-import static io.github.zklock.autoconfigure.TestCluster.assertLocks;
-import static io.github.zklock.autoconfigure.TestCluster.refusal;
+import static io.github.zklock.autoconfigure.Startups.assertLocks;
+import static io.github.zklock.autoconfigure.Startups.refusal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatException;
@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.github.zklock.ClusterMonitor;
 import io.github.zklock.DistributedLockTemplate;
+import io.github.zklock.fixture.Cluster;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -41,12 +42,12 @@ class DigestLoginTest {
     private static final String[] LOGIN = {"zk.auth.username=shop", "zk.auth.password=" + PASSWORD};
 
     @RegisterExtension
-    final TestCluster cluster = new TestCluster();
+    final Cluster cluster = new Cluster();
 
     @Test
     void rootsKeysAndNodesAllCarryTheAcl() {
         loggedIn()
-                .withPropertyValues("zk.connect-string=" + cluster.address() + "/chroot", "zk.namespace=ns")
+                .withPropertyValues("zk.connect-string=" + cluster.connectString() + "/chroot", "zk.namespace=ns")
                 .run(context -> context.getBean(DistributedLockTemplate.class).run("k", Duration.ZERO, lock -> {
                     CuratorFramework shop = as("shop:" + PASSWORD);
                     String key = "/chroot/ns/locks/k";
@@ -174,7 +175,7 @@ class DigestLoginTest {
     }
 
     private CuratorFramework as(String login) {
-        return cluster.client(builder -> builder.authorization("digest", login.getBytes(UTF_8)));
+        return cluster.curator(builder -> builder.authorization("digest", login.getBytes(UTF_8)));
     }
 
     private static ACL all(String login) throws Exception {

@@ -1,12 +1,13 @@
 package io.github.zklock.autoconfigure;
 
-import static io.github.zklock.autoconfigure.TestCluster.BARE;
-import static io.github.zklock.autoconfigure.TestCluster.assertLocks;
+import static io.github.zklock.autoconfigure.Startups.assertLocks;
+import static io.github.zklock.fixture.Cluster.BARE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.mockito.Mockito.RETURNS_DEEP_STUBS;
 import static org.mockito.Mockito.mock;
 import static org.mockito.Mockito.when;
 
+import io.github.zklock.fixture.Cluster;
 import io.github.zklock.testbed.Relay;
 import java.util.List;
 import java.util.Map;
@@ -27,7 +28,7 @@ import org.springframework.util.function.ThrowingSupplier;
 class DockerComposeTest {
 
     @RegisterExtension
-    final TestCluster cluster = new TestCluster();
+    final Cluster cluster = new Cluster();
 
     @Test
     void theServicesOfAnEnsembleMakeOneConnectString() {
@@ -41,7 +42,7 @@ class DockerComposeTest {
                     assertThat(context.getBean(CuratorFramework.class)
                                     .getZookeeperClient()
                                     .getCurrentConnectionString())
-                            .isEqualTo(cluster.address() + ",127.0.0.1:" + other);
+                            .isEqualTo(cluster.connectString() + ",127.0.0.1:" + other);
                 });
     }
 
@@ -49,7 +50,7 @@ class DockerComposeTest {
     void aClientPortThatTheImageWasToldToUseIsFollowed() {
         Map<String, String> env = Map.of("ZOOKEEPER_CLIENT_PORT", "32181");
         running(service("zk", "confluentinc/cp-zookeeper:7.6.0", env, 32181, cluster.port()))
-                .run(TestCluster::assertLocks);
+                .run(Startups::assertLocks);
     }
 
     private static ApplicationContextRunner running(RunningService... services) {

@@ -1,12 +1,13 @@
 package io.github.zklock.autoconfigure;
 
-import static io.github.zklock.autoconfigure.TestCluster.BARE;
-import static io.github.zklock.autoconfigure.TestCluster.assertLocks;
-import static io.github.zklock.autoconfigure.TestCluster.refusal;
+import static io.github.zklock.autoconfigure.Startups.assertLocks;
+import static io.github.zklock.autoconfigure.Startups.refusal;
+import static io.github.zklock.fixture.Cluster.BARE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.zklock.DistributedLockTemplate;
 import io.github.zklock.HeldLock;
+import io.github.zklock.fixture.Cluster;
 import io.github.zklock.testbed.Loopback;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
@@ -27,7 +28,7 @@ class EmbeddedServerTest {
             BARE.withPropertyValues("zk.embedded.enabled=true", "zk.embedded.port=0");
 
     @RegisterExtension
-    final TestCluster cluster = new TestCluster();
+    final Cluster cluster = new Cluster();
 
     @Test
     void portZeroPicksAFreeOne() {
@@ -72,14 +73,14 @@ class EmbeddedServerTest {
     void aPortInUseIsNamedWithHowToShareIt() {
         runner.withPropertyValues("zk.embedded.port=" + cluster.port())
                 .run(context -> assertThat(refusal(context.getStartupFailure()))
-                        .contains("cannot listen", "zk.connect-string=" + cluster.address()));
+                        .contains("cannot listen", "zk.connect-string=" + cluster.connectString()));
     }
 
     @Test
     void itNeverStandsInForAConfiguredServer() {
-        runner.withPropertyValues("zk.connect-string=" + cluster.address())
+        runner.withPropertyValues("zk.connect-string=" + cluster.connectString())
                 .run(context -> assertThat(refusal(context.getStartupFailure()))
-                        .contains("names another ZooKeeper: " + cluster.address()));
+                        .contains("names another ZooKeeper: " + cluster.connectString()));
     }
 
     @Test

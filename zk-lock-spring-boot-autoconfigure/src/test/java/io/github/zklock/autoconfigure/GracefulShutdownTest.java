@@ -1,7 +1,7 @@
 package io.github.zklock.autoconfigure;
 
-import static io.github.zklock.autoconfigure.TestCluster.assertLocks;
-import static io.github.zklock.autoconfigure.TestCluster.eventually;
+import static io.github.zklock.autoconfigure.Startups.assertLocks;
+import static io.github.zklock.testbed.Patience.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.zklock.ClusterMonitor;
@@ -9,6 +9,7 @@ import io.github.zklock.DistributedLockTemplate;
 import io.github.zklock.HeldLock;
 import io.github.zklock.LeaderElection;
 import io.github.zklock.LockUnavailableException;
+import io.github.zklock.fixture.Cluster;
 import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -25,7 +26,7 @@ class GracefulShutdownTest {
     private static final String LONG_GRACE = "spring.lifecycle.timeout-per-shutdown-phase=5m";
 
     @RegisterExtension
-    final TestCluster cluster = new TestCluster();
+    final Cluster cluster = new Cluster();
 
     @Test
     void waitersFailAtOnceWhileAHolderGetsToFinish() throws Exception {
@@ -111,6 +112,7 @@ class GracefulShutdownTest {
 
     @Test
     void noThreadIsLeftNotEvenOfTheEmbeddedServer() throws Exception {
+        cluster.server(); // Starts the cluster's own threads.
         Set<Thread> before = Thread.getAllStackTraces().keySet();
         ConfigurableApplicationContext context =
                 cluster.start("zk.connect-string=", "zk.embedded.enabled=true", "zk.embedded.port=0");
@@ -120,7 +122,6 @@ class GracefulShutdownTest {
         context.close();
 
         eventually()
-                .pollInSameThread()
                 .untilAsserted(() -> assertThat(Thread.getAllStackTraces().keySet())
                         .filteredOn(thread -> !before.contains(thread))
                         .isEmpty());

@@ -1,8 +1,8 @@
 package io.github.zklock.autoconfigure;
 
-import static io.github.zklock.autoconfigure.TestCluster.BARE;
-import static io.github.zklock.autoconfigure.TestCluster.assertLocks;
-import static io.github.zklock.autoconfigure.TestCluster.refusal;
+import static io.github.zklock.autoconfigure.Startups.assertLocks;
+import static io.github.zklock.autoconfigure.Startups.refusal;
+import static io.github.zklock.fixture.Cluster.BARE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.zklock.ZkClientCustomizer;

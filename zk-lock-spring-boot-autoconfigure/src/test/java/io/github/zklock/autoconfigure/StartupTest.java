@@ -1,9 +1,9 @@
 package io.github.zklock.autoconfigure;
 
-import static io.github.zklock.autoconfigure.TestCluster.BARE;
-import static io.github.zklock.autoconfigure.TestCluster.assertLocks;
-import static io.github.zklock.autoconfigure.TestCluster.eventually;
-import static io.github.zklock.autoconfigure.TestCluster.refusal;
+import static io.github.zklock.autoconfigure.Startups.assertLocks;
+import static io.github.zklock.autoconfigure.Startups.refusal;
+import static io.github.zklock.fixture.Cluster.BARE;
+import static io.github.zklock.testbed.Patience.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatException;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
@@ -11,11 +11,14 @@ import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import io.github.zklock.ClusterMonitor;
 import io.github.zklock.DistributedLockTemplate;
 import io.github.zklock.LockUnavailableException;
+import io.github.zklock.fixture.Cluster;
 import io.github.zklock.testbed.Ensemble;
 import io.github.zklock.testbed.Loopback;
 import io.github.zklock.testbed.Relay;
 import java.time.Duration;
+import java.util.Properties;
 import org.apache.curator.framework.CuratorFramework;
+import org.apache.zookeeper.server.quorum.flexible.QuorumMaj;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -30,7 +33,7 @@ import org.springframework.context.ConfigurableApplicationContext;
 class StartupTest {
 
     @RegisterExtension
-    final TestCluster cluster = new TestCluster();
+    final Cluster cluster = new Cluster();
 
     @Test
     void aServerThatIsDownStopsStartUpWithItsAddressAndNoStackTrace(CapturedOutput output) {
@@ -84,11 +87,11 @@ class StartupTest {
 
     @Test
     void behindAPortMappingTheClientKeepsTheConfiguredAddress() throws Exception {
-        cluster.publishOwnAddress();
+        publishOwnAddress();
         String mapped = cluster.keep(Relay.to(cluster.port())).address();
         ApplicationContext context = cluster.start("zk.connect-string=" + mapped);
         CuratorFramework tracking =
-                cluster.client(builder -> builder.connectString(mapped).ensembleTracker(true));
+                cluster.curator(builder -> builder.connectString(mapped).ensembleTracker(true));
 
         eventually().until(() -> !addressOf(tracking).equals(mapped));
         assertLocks(context);
@@ -108,5 +111,12 @@ class StartupTest {
 
     private static String addressOf(CuratorFramework client) {
         return client.getZookeeperClient().getCurrentConnectionString();
+    }
+
+    /** Makes the server tell clients its own address, as the servers of an ensemble do. */
+    private void publishOwnAddress() throws Exception {
+        Properties members = new Properties();
+        members.setProperty("server.1", "127.0.0.1:2888:3888:participant;" + cluster.connectString());
+        cluster.server().getZKDatabase().initConfigInZKDatabase(new QuorumMaj(members));
     }
 }

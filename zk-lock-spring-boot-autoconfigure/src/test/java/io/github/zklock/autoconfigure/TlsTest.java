@@ -1,9 +1,9 @@
 package io.github.zklock.autoconfigure;
 
-import static io.github.zklock.autoconfigure.TestCluster.BARE;
-import static io.github.zklock.autoconfigure.TestCluster.assertLocks;
-import static io.github.zklock.autoconfigure.TestCluster.eventually;
-import static io.github.zklock.autoconfigure.TestCluster.refusal;
+import static io.github.zklock.autoconfigure.Startups.assertLocks;
+import static io.github.zklock.autoconfigure.Startups.refusal;
+import static io.github.zklock.fixture.Cluster.BARE;
+import static io.github.zklock.testbed.Patience.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.zklock.engine.LockEngine;
@@ -64,12 +64,12 @@ class TlsTest {
     @Test
     void aPemBundleConnectsAlsoBelowANewChroot() {
         pem().withPropertyValues("zk.connect-string=" + Loopback.address(port) + "/shop")
-                .run(TestCluster::assertLocks);
+                .run(Startups::assertLocks);
     }
 
     @Test
     void aJksBundleConnects() {
-        jks().run(TestCluster::assertLocks);
+        jks().run(Startups::assertLocks);
     }
 
     @Test

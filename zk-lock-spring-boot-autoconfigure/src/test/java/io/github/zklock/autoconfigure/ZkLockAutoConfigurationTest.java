@@ -1,8 +1,8 @@
 package io.github.zklock.autoconfigure;
 
-import static io.github.zklock.autoconfigure.TestCluster.BARE;
-import static io.github.zklock.autoconfigure.TestCluster.assertLocks;
-import static io.github.zklock.autoconfigure.TestCluster.refusal;
+import static io.github.zklock.autoconfigure.Startups.assertLocks;
+import static io.github.zklock.autoconfigure.Startups.refusal;
+import static io.github.zklock.fixture.Cluster.BARE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.mockito.Mockito.mock;
@@ -17,6 +17,7 @@ import io.github.zklock.ZkClientCustomizer;
 import io.github.zklock.ZkLock;
 import io.github.zklock.engine.InstanceData;
 import io.github.zklock.engine.LockEngine;
+import io.github.zklock.fixture.Cluster;
 import io.github.zklock.template.CommitGuard;
 import jakarta.annotation.PostConstruct;
 import java.time.Duration;
@@ -37,7 +38,7 @@ import org.springframework.context.annotation.Bean;
 class ZkLockAutoConfigurationTest {
 
     @RegisterExtension
-    final TestCluster cluster = new TestCluster();
+    final Cluster cluster = new Cluster();
 
     @Test
     void anAddressIsAllThatItTakes() {
@@ -91,22 +92,23 @@ class ZkLockAutoConfigurationTest {
     @Test
     void aCommaStringWithSpacesConnects() {
         cluster.runner()
-                .withPropertyValues("zk.connect-string=" + cluster.address() + ", localhost:" + cluster.port())
-                .run(TestCluster::assertLocks);
+                .withPropertyValues("zk.connect-string=" + cluster.connectString() + ", localhost:" + cluster.port())
+                .run(Startups::assertLocks);
     }
 
     @Test
     void aListConnects() {
         BARE.withPropertyValues(
-                        "zk.connect-string[0]=" + cluster.address(), "zk.connect-string[1]=localhost:" + cluster.port())
-                .run(TestCluster::assertLocks);
+                        "zk.connect-string[0]=" + cluster.connectString(),
+                        "zk.connect-string[1]=localhost:" + cluster.port())
+                .run(Startups::assertLocks);
     }
 
     @ParameterizedTest
     @CsvSource({"/shop/prod, '', /shop/prod", "'', team/a, /team/a", "/shop, shop, /shop/shop"})
     void locksAndLivenessWorkBelowAChrootAndANamespaceThatDoNotExistYet(String chroot, String namespace, String base)
             throws Exception {
-        String[] properties = {"zk.connect-string=" + cluster.address() + chroot, "zk.namespace=" + namespace};
+        String[] properties = {"zk.connect-string=" + cluster.connectString() + chroot, "zk.namespace=" + namespace};
         ApplicationContext first = cluster.start(properties);
         ApplicationContext second = cluster.start(properties);
 
@@ -227,7 +229,7 @@ class ZkLockAutoConfigurationTest {
 
     @Test
     void theApplicationsClientStaysTheOnlyOneByTypeAndIsNeverClosed() {
-        CuratorFramework own = cluster.client(builder -> builder);
+        CuratorFramework own = cluster.curator(builder -> builder);
         with(own, cluster.runner()).withBean(ClientUser.class).run(context -> {
             assertThat(context.getBean(CuratorFramework.class)).isSameAs(own);
             assertThat(context.getBean(ClientUser.class)).isEqualTo(new ClientUser(own, List.of(own)));
@@ -240,28 +242,28 @@ class ZkLockAutoConfigurationTest {
 
     @Test
     void theApplicationsClientLendsItsAddressAndNamespace() {
-        with(cluster.client(builder -> builder.namespace("theirs")), BARE)
+        with(cluster.curator(builder -> builder.namespace("theirs")), BARE)
                 .run(context -> assertThat(cluster.children("/theirs")).containsOnly("locks", "monitor"));
     }
 
     @Test
     void ourNamespaceWinsOverThatOfTheApplicationsClient() {
-        with(cluster.client(builder -> builder.namespace("theirs")), BARE)
+        with(cluster.curator(builder -> builder.namespace("theirs")), BARE)
                 .withPropertyValues("zk.namespace=ours")
                 .run(context -> assertThat(cluster.children("/ours")).containsOnly("locks", "monitor"));
     }
 
     @Test
     void aClientForAnotherAddressLendsNoNamespace() {
-        with(cluster.client(builder -> builder.namespace("theirs")), BARE)
-                .withPropertyValues("zk.connect-string=" + cluster.address() + "/elsewhere")
+        with(cluster.curator(builder -> builder.namespace("theirs")), BARE)
+                .withPropertyValues("zk.connect-string=" + cluster.connectString() + "/elsewhere")
                 .run(context -> assertThat(cluster.children("/elsewhere")).containsOnly("locks", "monitor"));
     }
 
     @Test
     void connectionDetailsReplaceTheProperty() {
         cluster.runner()
-                .withBean(ZkConnectionDetails.class, () -> () -> cluster.address() + "/service")
+                .withBean(ZkConnectionDetails.class, () -> () -> cluster.connectString() + "/service")
                 .run(context -> assertThat(cluster.children("/service")).containsOnly("locks", "monitor"));
     }
 

@@ -1,6 +1,6 @@
 package io.github.zklock.autoconfigure;
 
-import static io.github.zklock.autoconfigure.TestCluster.refusal;
+import static io.github.zklock.autoconfigure.Startups.refusal;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 

@@ -1,6 +1,6 @@
 package io.github.zklock.election;
 
-import static io.github.zklock.aop.LockCluster.eventually;
+import static io.github.zklock.testbed.Patience.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
@@ -11,7 +11,7 @@ import io.github.zklock.LeaderElection;
 import io.github.zklock.LeadershipGainedEvent;
 import io.github.zklock.LeadershipLostEvent;
 import io.github.zklock.LockUnavailableException;
-import io.github.zklock.aop.LockCluster;
+import io.github.zklock.fixture.Cluster;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.BlockingQueue;
@@ -28,7 +28,7 @@ import org.springframework.context.event.EventListener;
 class ZkLeaderElectionTest {
 
     @RegisterExtension
-    static final LockCluster cluster = new LockCluster();
+    static final Cluster cluster = new Cluster();
 
     private static final String ROLE = "indexer";
     private static final String KEY = "leader:indexer";
@@ -76,7 +76,7 @@ class ZkLeaderElectionTest {
         assertThat(events.take()).isEqualTo(new LeadershipLostEvent(ROLE, secondToken));
         assertThat(gained()).isGreaterThan(secondToken);
         assertThat(first.isLeader(ROLE)).isTrue();
-        assertThat(cluster.nodes(KEY)).hasSize(1);
+        assertThat(cluster.nodesOf(KEY)).hasSize(1);
     }
 
     @Test
@@ -111,13 +111,13 @@ class ZkLeaderElectionTest {
     void itWaitsOutAnUnreachableZooKeeperAndDoesNotGuessWhoLeads() throws Exception {
         LeaderElection election = election("only", events::add);
         cluster.here();
-        cluster.server().stop();
+        cluster.stopServer();
         try {
             eventually(() -> !cluster.here().engine().status().connected());
             election.standFor(ROLE);
             assertThatThrownBy(() -> election.leader(ROLE)).isInstanceOf(LockUnavailableException.class);
         } finally {
-            cluster.server().restart();
+            cluster.restartServer();
         }
 
         assertThat(gained()).isPositive();
@@ -126,7 +126,7 @@ class ZkLeaderElectionTest {
     @Test
     void aStuckListenerDoesNotKeepTheKeyPastTheShutdown() throws Exception {
         CompletableFuture<Void> stuck = new CompletableFuture<>();
-        cluster.closeLater(() -> stuck.complete(null));
+        cluster.keep(() -> stuck.complete(null));
         ZkLeaderElection election = election("only", event -> {
             events.add(event);
             stuck.join();
@@ -142,7 +142,7 @@ class ZkLeaderElectionTest {
 
     @Test
     void aBeanThatStandsDuringStartUpHearsOfItsWholeTerm() throws Exception {
-        LockCluster.Member member = cluster.here();
+        Cluster.Member member = cluster.here();
         AnnotationConfigApplicationContext context = cluster.application(member, Map.of());
         context.registerBean(
                 ZkLeaderElection.class, () -> new ZkLeaderElection(member.locks(), member.engine(), context));
@@ -169,9 +169,9 @@ class ZkLeaderElectionTest {
     }
 
     private static ZkLeaderElection election(String application, Consumer<Object> listener) {
-        LockCluster.Member member = cluster.join();
+        Cluster.Member member = cluster.join();
         member.engine().describeOwner(new Instance(application, "127.0.0.1", application, null, null, null, null));
-        return cluster.closeLater(new ZkLeaderElection(member.locks(), member.engine(), listener::accept));
+        return cluster.keep(new ZkLeaderElection(member.locks(), member.engine(), listener::accept));
     }
 
     static class Indexer {

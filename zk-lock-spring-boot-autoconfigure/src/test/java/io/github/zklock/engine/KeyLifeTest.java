@@ -1,7 +1,7 @@
 package io.github.zklock.engine;
 
-import static io.github.zklock.template.Cluster.LONG;
-import static io.github.zklock.template.Cluster.eventually;
+import static io.github.zklock.fixture.Cluster.LONG;
+import static io.github.zklock.testbed.Patience.eventually;
 import static java.time.Duration.ZERO;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -10,7 +10,7 @@ import io.github.zklock.HeldLock;
 import io.github.zklock.LockMode;
 import io.github.zklock.LockRequest;
 import io.github.zklock.LockUnavailableException;
-import io.github.zklock.template.Cluster;
+import io.github.zklock.fixture.Cluster;
 import io.github.zklock.template.LockObserver;
 import io.github.zklock.template.ZkLockTemplate;
 import java.time.Duration;

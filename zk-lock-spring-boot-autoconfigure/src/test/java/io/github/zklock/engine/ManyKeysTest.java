@@ -1,12 +1,12 @@
 package io.github.zklock.engine;
 
-import static io.github.zklock.template.Cluster.eventually;
+import static io.github.zklock.testbed.Patience.eventually;
 import static java.time.Duration.ZERO;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.zklock.HeldLock;
 import io.github.zklock.LockRequest;
-import io.github.zklock.template.Cluster;
+import io.github.zklock.fixture.Cluster;
 import io.github.zklock.template.LockObserver;
 import io.github.zklock.testbed.Ensemble;
 import java.lang.management.ManagementFactory;

@@ -1,9 +1,9 @@
 package io.github.zklock.engine;
 
-import static io.github.zklock.template.Cluster.eventually;
+import static io.github.zklock.testbed.Patience.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.github.zklock.template.Cluster;
+import io.github.zklock.fixture.Cluster;
 import io.github.zklock.testbed.Relay;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -36,7 +36,7 @@ class SessionTest {
     void connectBelowAChroot() throws Exception {
         outside = cluster.curator();
         outside.create().forPath("/app");
-        relay = Relay.to(cluster.server().getClientPort());
+        relay = Relay.to(cluster.port());
         client = new Connector(cluster.builder().connectString(relay.address() + "/app"), lock, opened::complete)
                 .client();
         client.start();

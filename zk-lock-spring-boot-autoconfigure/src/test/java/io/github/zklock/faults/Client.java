@@ -1,5 +1,7 @@
 package io.github.zklock.faults;
 
+import static io.github.zklock.testbed.Patience.eventually;
+
 import io.github.zklock.DistributedLockTemplate;
 import io.github.zklock.HeldLock;
 import io.github.zklock.LockRequest;
@@ -7,6 +9,7 @@ import io.github.zklock.engine.EngineSettings;
 import io.github.zklock.engine.LockEngine;
 import io.github.zklock.template.LockObserver;
 import io.github.zklock.template.ZkLockTemplate;
+import io.github.zklock.testbed.Patience;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import org.apache.curator.framework.CuratorFrameworkFactory;
@@ -27,8 +30,8 @@ record Client(LockEngine engine, DistributedLockTemplate locks) implements AutoC
     static Client connect(String connectString, Duration session) {
         LockEngine engine = new LockEngine(curator(connectString, session), EngineSettings.of("/locks"));
         engine.start();
-        Patient.get(engine.ready());
-        return new Client(engine, new ZkLockTemplate(engine, Patient.LIMIT, LockObserver.NONE));
+        Patience.get(engine.ready());
+        return new Client(engine, new ZkLockTemplate(engine, Patience.LIMIT, LockObserver.NONE));
     }
 
     static Client of(ApplicationContext application) {
@@ -51,7 +54,7 @@ record Client(LockEngine engine, DistributedLockTemplate locks) implements AutoC
 
     /** A hold that any thread may close, and that no later call re-enters. */
     HeldLock take(LockRequest request) {
-        return Patient.get(ask(request));
+        return Patience.get(ask(request));
     }
 
     long sessionId() {
@@ -59,7 +62,7 @@ record Client(LockEngine engine, DistributedLockTemplate locks) implements AutoC
     }
 
     void awaitConnected(boolean connected) {
-        Patient.await("connected = " + connected).until(() -> engine.status().connected() == connected);
+        eventually("connected = " + connected).until(() -> engine.status().connected() == connected);
     }
 
     @Override

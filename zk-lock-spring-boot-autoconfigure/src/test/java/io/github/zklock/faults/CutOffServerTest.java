@@ -1,5 +1,6 @@
 package io.github.zklock.faults;
 
+import static io.github.zklock.testbed.Patience.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.zklock.HeldLock;
@@ -179,7 +180,7 @@ class CutOffServerTest {
 
     private long followTerm(String name, ZkLeaderElection election) {
         OptionalLong token =
-                Patient.await("a term").until(() -> election.fencingToken("reports"), OptionalLong::isPresent);
+                eventually("a term").until(() -> election.fencingToken("reports"), OptionalLong::isPresent);
         witness.follow(
                 name,
                 "reports",

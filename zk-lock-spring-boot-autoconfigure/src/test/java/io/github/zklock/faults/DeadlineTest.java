@@ -11,6 +11,7 @@ import io.github.zklock.LockTimeoutException;
 import io.github.zklock.LockUnavailableException;
 import io.github.zklock.OnBusy;
 import io.github.zklock.ZkLock;
+import io.github.zklock.testbed.Patience;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -80,8 +81,8 @@ class DeadlineTest extends OnOneServer {
         link.cut();
         holds.forEach(HeldLock::close);
 
-        waits.forEach(
-                wait -> assertThatThrownBy(() -> Patient.get(wait)).hasCauseInstanceOf(LockUnavailableException.class));
+        waits.forEach(wait ->
+                assertThatThrownBy(() -> Patience.get(wait)).hasCauseInstanceOf(LockUnavailableException.class));
         link.heal();
         inspector.assertNoNodeIsLeft();
     }

@@ -1,10 +1,12 @@
 package io.github.zklock.faults;
 
+import static io.github.zklock.testbed.Patience.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.github.zklock.HeldLock;
 import io.github.zklock.LockLostException;
+import io.github.zklock.testbed.Patience;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -25,7 +27,7 @@ class DeletedNodeTest extends OnOneServer {
         List<String> keys = hold.keys();
         inspector.delete(inspector.queue(keys.get(keys.size() - 1)).get(0));
 
-        Patient.get(told);
+        Patience.get(told);
         assertThat(hold.isHeld()).isFalse();
         assertThatThrownBy(hold::close).isInstanceOf(LockLostException.class);
         inspector.assertNoNodeIsLeft();
@@ -55,7 +57,7 @@ class DeletedNodeTest extends OnOneServer {
         }
         link.heal();
 
-        Patient.await("every hold is lost")
+        eventually("every hold is lost")
                 .atMost(Duration.ofSeconds(20))
                 .untilAsserted(() -> assertThat(holds).noneMatch(HeldLock::isHeld));
     }
@@ -72,7 +74,7 @@ class DeletedNodeTest extends OnOneServer {
         holds.forEach(HeldLock::close);
 
         for (Kind kind : Kind.ALL) {
-            try (HeldLock hold = Patient.get(kind.pick(waits))) {
+            try (HeldLock hold = Patience.get(kind.pick(waits))) {
                 assertThat(hold.keys()).allSatisfy(key -> inspector.awaitQueue(key, 1));
                 assertThat(hold.isHeld()).isTrue();
             }

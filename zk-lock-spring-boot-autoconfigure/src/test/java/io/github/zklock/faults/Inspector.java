@@ -1,8 +1,10 @@
 package io.github.zklock.faults;
 
+import static io.github.zklock.testbed.Patience.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.zklock.chaos.Sleep;
+import io.github.zklock.testbed.Patience;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -21,7 +23,7 @@ public final class Inspector implements AutoCloseable {
         client = CuratorFrameworkFactory.builder()
                 .connectString(connectString)
                 .ensembleTracker(false)
-                .retryPolicy(new RetryUntilElapsed((int) Patient.LIMIT.toMillis(), 100))
+                .retryPolicy(new RetryUntilElapsed((int) Patience.LIMIT.toMillis(), 100))
                 .build();
         client.start();
     }
@@ -48,7 +50,7 @@ public final class Inspector implements AutoCloseable {
     }
 
     List<String> awaitQueue(String key, int length) {
-        return Patient.await("%d nodes under %s".formatted(length, key))
+        return eventually("%d nodes under %s".formatted(length, key))
                 .until(() -> queue(key), queue -> queue.size() == length);
     }
 

@@ -2,6 +2,7 @@ package io.github.zklock.faults;
 
 import io.github.zklock.HeldLock;
 import io.github.zklock.testbed.ChildJvm;
+import io.github.zklock.testbed.Patience;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -22,7 +23,7 @@ class KilledHolderTest extends OnOneServer {
 
                 holder.kill();
 
-                Duration time = Punctuality.time(() -> waits.forEach(Patient::get));
+                Duration time = Punctuality.time(() -> waits.forEach(Patience::get));
                 waits.forEach(wait -> wait.join().close());
                 return time;
             }

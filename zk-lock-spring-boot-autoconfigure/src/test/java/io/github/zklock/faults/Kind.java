@@ -3,6 +3,7 @@ package io.github.zklock.faults;
 import io.github.zklock.HeldLock;
 import io.github.zklock.LockMode;
 import io.github.zklock.LockRequest;
+import io.github.zklock.testbed.Patience;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
@@ -25,14 +26,14 @@ enum Kind {
     }
 
     LockRequest request() {
-        LockRequest plain = LockRequest.of(key()).waitFor(Patient.LIMIT);
+        LockRequest plain = LockRequest.of(key()).waitFor(Patience.LIMIT);
         return switch (this) {
             case EXCLUSIVE -> plain;
             case READ -> plain.mode(LockMode.READ);
             case WRITE -> plain.mode(LockMode.WRITE);
             case PERMITS -> plain.permits(2);
             case SEVERAL_KEYS ->
-                LockRequest.of(List.of(key(), key() + "-2", key() + "-3")).waitFor(Patient.LIMIT);
+                LockRequest.of(List.of(key(), key() + "-2", key() + "-3")).waitFor(Patience.LIMIT);
             case HOLD_AT_LEAST -> plain.holdAtLeast(Duration.ofMillis(1));
         };
     }

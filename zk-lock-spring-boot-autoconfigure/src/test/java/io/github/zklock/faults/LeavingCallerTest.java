@@ -1,5 +1,6 @@
 package io.github.zklock.faults;
 
+import static io.github.zklock.testbed.Patience.eventually;
 import static java.util.concurrent.TimeUnit.MICROSECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -7,6 +8,7 @@ import io.github.zklock.HeldLock;
 import io.github.zklock.LockInterruptedException;
 import io.github.zklock.LockRequest;
 import io.github.zklock.chaos.Sleep;
+import io.github.zklock.testbed.Patience;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -46,7 +48,7 @@ class LeavingCallerTest extends OnOneServer {
                 sent.join();
             }
             assertThat(Thread.interrupted()).as("the flag in round %d", round).isTrue();
-            Patient.get(free);
+            Patience.get(free);
         }
 
         assertKeyIsFree(kind, client);
@@ -66,7 +68,7 @@ class LeavingCallerTest extends OnOneServer {
                 assertThat(hold.isHeld()).isTrue();
                 hold.close();
             });
-            Patient.get(free);
+            Patience.get(free);
         }
 
         assertKeyIsFree(kind, client);
@@ -85,7 +87,7 @@ class LeavingCallerTest extends OnOneServer {
             if (!wait.cancel(false)) {
                 wait.join().close();
             }
-            Patient.get(free);
+            Patience.get(free);
         }
 
         assertKeyIsFree(kind, client);
@@ -104,12 +106,12 @@ class LeavingCallerTest extends OnOneServer {
         cancelled.forEach(wait -> wait.cancel(false));
         scene.awaitRivals(1);
 
-        Patient.await("the last waiters go on waiting")
+        eventually("the last waiters go on waiting")
                 .during(Duration.ofMillis(500))
                 .failFast(() -> assertThat(last).noneMatch(CompletableFuture::isDone))
                 .until(() -> holds.stream().allMatch(HeldLock::isHeld));
         holds.forEach(HeldLock::close);
-        last.forEach(wait -> Patient.get(wait).close());
+        last.forEach(wait -> Patience.get(wait).close());
         inspector.assertNoNodeIsLeft();
     }
 
@@ -117,7 +119,7 @@ class LeavingCallerTest extends OnOneServer {
         inspector.assertNoNodeIsLeft();
         LockRequest request = kind.request();
         client.take(request).close();
-        Patient.await("no claim is left")
+        eventually("no claim is left")
                 .until(() -> client.engine().localClaims("", 1).isEmpty());
     }
 

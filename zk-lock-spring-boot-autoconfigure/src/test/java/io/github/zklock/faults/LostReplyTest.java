@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.zklock.HeldLock;
 import io.github.zklock.LockRequest;
+import io.github.zklock.testbed.Patience;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
@@ -52,7 +53,7 @@ class LostReplyTest extends OnOneServer {
         assertThat(queues()).isEqualTo(queues);
         assertThat(waits).noneMatch(CompletableFuture::isDone);
         holds.forEach(HeldLock::close);
-        waits.forEach(wait -> Patient.get(wait).close());
+        waits.forEach(wait -> Patience.get(wait).close());
         inspector.assertNoNodeIsLeft();
     }
 
@@ -79,7 +80,7 @@ class LostReplyTest extends OnOneServer {
         link.cut();
         link.heal();
 
-        List<HeldLock> holds = waits.stream().map(Patient::get).toList();
+        List<HeldLock> holds = waits.stream().map(Patience::get).toList();
         assertThat(queues()).allSatisfy(queue -> assertThat(queue).hasSize(1));
         holds.forEach(HeldLock::close);
         inspector.assertNoNodeIsLeft();
@@ -97,13 +98,13 @@ class LostReplyTest extends OnOneServer {
         link.swallowReplies();
         CompletableFuture<Void> release = first.closeAsync();
         // Unless the first hold was so short that the node's turn goes on.
-        Patient.get(CompletableFuture.anyOf(remote, local));
+        Patience.get(CompletableFuture.anyOf(remote, local));
         link.heal();
 
-        Patient.get(release);
+        Patience.get(release);
         List<CompletableFuture<Void>> done =
                 List.of(local.thenCompose(HeldLock::closeAsync), remote.thenCompose(HeldLock::closeAsync));
-        done.forEach(Patient::get);
+        done.forEach(Patience::get);
         assertThat(local.join().fencingToken()).isGreaterThan(first.fencingToken());
         inspector.assertNoNodeIsLeft();
     }
@@ -112,7 +113,7 @@ class LostReplyTest extends OnOneServer {
     void releaseWhoseReplyIsLostIsNotTakenForALoss() {
         List<Client> clients = clientPerKind();
         List<HeldLock> holds =
-                ask(clients, Kind::request).stream().map(Patient::get).toList();
+                ask(clients, Kind::request).stream().map(Patience::get).toList();
 
         link.swallowReplies();
         List<CompletableFuture<Void>> releases =
@@ -120,7 +121,7 @@ class LostReplyTest extends OnOneServer {
         Kind.ALL.forEach(kind -> inspector.awaitQueue(kind.key(), 0));
         link.heal();
 
-        assertThat(releases).allSatisfy(release -> assertThat(release).succeedsWithin(Patient.LIMIT));
+        assertThat(releases).allSatisfy(release -> assertThat(release).succeedsWithin(Patience.LIMIT));
         inspector.assertNoNodeIsLeft();
     }
 
@@ -136,7 +137,7 @@ class LostReplyTest extends OnOneServer {
         settle(clients);
 
         assertThat(queues()).isEqualTo(queues);
-        List<HeldLock> holds = waits.stream().map(Patient::get).toList();
+        List<HeldLock> holds = waits.stream().map(Patience::get).toList();
         assertThat(holds).allMatch(hold -> hold.isHeld() && hold.fencingToken() > earlierToken);
         holds.forEach(HeldLock::close);
         inspector.assertNoNodeIsLeft();

@@ -2,6 +2,7 @@ package io.github.zklock.faults;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.github.zklock.testbed.Patience;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -44,7 +45,7 @@ final class Punctuality {
                 .map(call -> CompletableFuture.supplyAsync(() -> time(call), task -> new Thread(task).start()))
                 .toList()
                 .stream()
-                .map(Patient::get)
+                .map(Patience::get)
                 .max(Duration::compareTo)
                 .orElseThrow();
     }

@@ -2,6 +2,7 @@ package io.github.zklock.faults;
 
 import io.github.zklock.HeldLock;
 import io.github.zklock.testbed.Ensemble;
+import io.github.zklock.testbed.Patience;
 import io.github.zklock.testbed.Relay;
 import io.github.zklock.testbed.Server;
 import java.time.Duration;
@@ -78,7 +79,7 @@ final class Scene implements AutoCloseable {
         clients.stream()
                 .map(client -> CompletableFuture.runAsync(client::close, task -> new Thread(task).start()))
                 .toList()
-                .forEach(Patient::get);
+                .forEach(Patience::get);
         inspector.close();
         links.forEach(Relay::close);
     }

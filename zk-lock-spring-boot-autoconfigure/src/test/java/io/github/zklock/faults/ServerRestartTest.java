@@ -1,11 +1,13 @@
 package io.github.zklock.faults;
 
+import static io.github.zklock.testbed.Patience.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.zklock.HeldLock;
 import io.github.zklock.LockRequest;
 import io.github.zklock.chaos.Sleep;
 import io.github.zklock.testbed.Ensemble;
+import io.github.zklock.testbed.Patience;
 import io.github.zklock.testbed.Server;
 import java.time.Duration;
 import java.util.List;
@@ -61,7 +63,7 @@ class ServerRestartTest {
             Sleep.forAtLeast(DEFAULT_SESSION);
             awaitMoreGrants();
             working.set(false);
-            assertThat(callers).allSatisfy(caller -> assertThat(caller).succeedsWithin(Patient.LIMIT));
+            assertThat(callers).allSatisfy(caller -> assertThat(caller).succeedsWithin(Patience.LIMIT));
             assertThat(holds).allMatch(HeldLock::isHeld);
             holds.forEach(HeldLock::close);
         } finally {
@@ -85,7 +87,7 @@ class ServerRestartTest {
 
     private void awaitMoreGrants() {
         long goal = grants.get() + 100;
-        Patient.await("more grants").until(() -> grants.get() >= goal);
+        eventually("more grants").until(() -> grants.get() >= goal);
     }
 
     private static ConfigurableApplicationContext start(Ensemble ensemble) {

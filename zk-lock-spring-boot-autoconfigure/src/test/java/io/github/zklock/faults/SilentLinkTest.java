@@ -1,11 +1,13 @@
 package io.github.zklock.faults;
 
+import static io.github.zklock.testbed.Patience.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.github.zklock.HeldLock;
 import io.github.zklock.LockLostException;
 import io.github.zklock.LockRequest;
+import io.github.zklock.testbed.Patience;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -26,9 +28,9 @@ class SilentLinkTest extends OnOneServer {
         link.stall();
 
         assertThat(witness.watchTakeover(rival).examples()).isEmpty();
-        Patient.await("onLost").until(() -> told.get() == holds.size());
+        eventually("onLost").until(() -> told.get() == holds.size());
         link.heal();
-        Patient.await("a new lease").until(() -> holder.engine().status().leaseValid());
+        eventually("a new lease").until(() -> holder.engine().status().leaseValid());
         assertThat(holds).noneMatch(HeldLock::isHeld);
         holds.forEach(hold -> assertThatThrownBy(hold::close).isInstanceOf(LockLostException.class));
         assertThat(told).hasValue(holds.size());
@@ -50,7 +52,7 @@ class SilentLinkTest extends OnOneServer {
         inspector.awaitQueue(request.key(), 2);
         assertThat(second).isNotDone();
         elsewhere.close();
-        assertThat(Patient.get(second).fencingToken()).isGreaterThan(elsewhere.fencingToken());
+        assertThat(Patience.get(second).fencingToken()).isGreaterThan(elsewhere.fencingToken());
     }
 
     @Test
@@ -68,7 +70,7 @@ class SilentLinkTest extends OnOneServer {
         assertThat(waiter.sessionId()).isNotEqualTo(oldSession);
         assertThat(waits).noneMatch(CompletableFuture::isDone);
         holds.forEach(HeldLock::close);
-        assertThat(waits).allSatisfy(wait -> assertThat(Patient.get(wait)).isNotNull());
+        assertThat(waits).allSatisfy(wait -> assertThat(Patience.get(wait)).isNotNull());
     }
 
     @Test
@@ -89,6 +91,6 @@ class SilentLinkTest extends OnOneServer {
         inspector.awaitQueue(request.key(), 2);
         assertThat(wait).isNotDone();
         second.close();
-        assertThat(Patient.get(wait).fencingToken()).isGreaterThan(second.fencingToken());
+        assertThat(Patience.get(wait).fencingToken()).isGreaterThan(second.fencingToken());
     }
 }

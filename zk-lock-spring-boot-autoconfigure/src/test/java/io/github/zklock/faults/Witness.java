@@ -1,5 +1,7 @@
 package io.github.zklock.faults;
 
+import static io.github.zklock.testbed.Patience.eventually;
+
 import io.github.zklock.HeldLock;
 import io.github.zklock.LockKind;
 import io.github.zklock.LockRequest;
@@ -46,7 +48,7 @@ final class Witness {
     }
 
     Violations watchUntil(CompletableFuture<?> end) {
-        Patient.await("the takeover").until(() -> {
+        eventually("the takeover").until(() -> {
             askAll();
             return end.isDone();
         });

@@ -1,6 +1,6 @@
 package io.github.zklock.monitor;
 
-import static io.github.zklock.autoconfigure.TestCluster.eventually;
+import static io.github.zklock.testbed.Patience.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -10,7 +10,7 @@ import io.github.zklock.HeldLock;
 import io.github.zklock.Instance;
 import io.github.zklock.InstanceJoinedEvent;
 import io.github.zklock.InstanceLeftEvent;
-import io.github.zklock.autoconfigure.TestCluster;
+import io.github.zklock.fixture.Cluster;
 import io.github.zklock.testbed.Ensemble;
 import io.github.zklock.testbed.Relay;
 import java.time.Duration;
@@ -24,6 +24,7 @@ import org.apache.curator.framework.api.transaction.CuratorOp;
 import org.apache.zookeeper.CreateMode;
 import org.apache.zookeeper.Watcher;
 import org.apache.zookeeper.data.Stat;
+import org.apache.zookeeper.server.ServerMetrics;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -38,7 +39,7 @@ class LivenessTest {
     private static final String HERE = "zk.monitor.address=10.0.0.7";
 
     @RegisterExtension
-    final TestCluster cluster = new TestCluster();
+    final Cluster cluster = new Cluster();
 
     @Test
     void anInstanceIsListedWithItsDetailsOnceItHasStarted() throws Exception {
@@ -104,7 +105,7 @@ class LivenessTest {
                 .jvmOptions(List.of("-Dznode.container.checkIntervalMs=20"))
                 .start());
         String there = "zk.connect-string=" + eager.connectString();
-        CuratorFramework watcher = cluster.client(builder -> builder.connectString(eager.connectString()));
+        CuratorFramework watcher = cluster.curator(builder -> builder.connectString(eager.connectString()));
         cluster.start(there).close();
         // A container that was emptied after the root shows that the server's reaper has been round.
         watcher.create().creatingParentContainersIfNeeded().forPath("/canary/child");
@@ -227,13 +228,13 @@ class LivenessTest {
         outsider.transaction().forOperations(creates);
         ClusterMonitor monitor = monitor(cluster.start(HERE));
         assertThat(monitor.instances()).hasSize(1_001);
-        long before = cluster.bytesSent();
+        long before = bytesSent();
 
         outsider.create().forPath("/monitor/newcomer");
 
         eventually().until(() -> monitor.instances().size() == 1_002);
         // The names alone would be over 10,000 bytes.
-        assertThat(cluster.bytesSent() - before).isBetween(1L, 3_000L);
+        assertThat(bytesSent() - before).isBetween(1L, 3_000L);
     }
 
     @Test
@@ -313,5 +314,10 @@ class LivenessTest {
             locked.complete(locks.execute("rebalance", Duration.ofSeconds(20), HeldLock::fencingToken));
             new CountDownLatch(1).await();
         }
+    }
+
+    /** The bytes of all replies that the servers in this JVM have sent. */
+    private static long bytesSent() {
+        return ServerMetrics.getMetrics().RESPONSE_BYTES.get();
     }
 }

@@ -1,13 +1,14 @@
 package io.github.zklock.template;
 
-import static io.github.zklock.template.Cluster.LONG;
-import static io.github.zklock.template.Cluster.eventually;
+import static io.github.zklock.fixture.Cluster.LONG;
+import static io.github.zklock.testbed.Patience.eventually;
 import static java.time.Duration.ZERO;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.github.zklock.HeldLock;
 import io.github.zklock.LockTimeoutException;
+import io.github.zklock.fixture.Cluster;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

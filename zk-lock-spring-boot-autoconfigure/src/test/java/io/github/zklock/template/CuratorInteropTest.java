@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.github.zklock.HeldLock;
 import io.github.zklock.LockMode;
 import io.github.zklock.LockRequest;
+import io.github.zklock.fixture.Cluster;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Future;

@@ -1,5 +1,6 @@
 package io.github.zklock.template;
 
+import static io.github.zklock.testbed.Patience.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.zklock.HeldLock;
@@ -7,6 +8,7 @@ import io.github.zklock.LockDeadlockException;
 import io.github.zklock.LockMode;
 import io.github.zklock.LockRequest;
 import io.github.zklock.LockTimeoutException;
+import io.github.zklock.fixture.Cluster;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -78,7 +80,7 @@ class DeadlockTest {
         HeldLock key = locks.acquire("key");
         Future<String> reader =
                 cluster.inBackground(() -> locks.execute(read, outer -> attempt(LockRequest.of("key"))));
-        Cluster.eventually().until(() -> member.engine().localClaims("key", 9).size() == 2);
+        eventually().until(() -> member.engine().localClaims("key", 9).size() == 2);
         Future<String> writer =
                 cluster.inBackground(() -> attempt(read.mode(LockMode.WRITE).waitFor(Duration.ofHours(1))));
         cluster.awaitNodes("doc", 2);

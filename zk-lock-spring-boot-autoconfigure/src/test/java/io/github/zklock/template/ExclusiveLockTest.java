@@ -1,7 +1,7 @@
 package io.github.zklock.template;
 
-import static io.github.zklock.template.Cluster.LONG;
-import static io.github.zklock.template.Cluster.eventually;
+import static io.github.zklock.fixture.Cluster.LONG;
+import static io.github.zklock.testbed.Patience.eventually;
 import static java.time.Duration.ZERO;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
@@ -16,6 +16,7 @@ import io.github.zklock.LockRequest;
 import io.github.zklock.LockTimeoutException;
 import io.github.zklock.LockUnavailableException;
 import io.github.zklock.engine.EngineSettings;
+import io.github.zklock.fixture.Cluster;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;

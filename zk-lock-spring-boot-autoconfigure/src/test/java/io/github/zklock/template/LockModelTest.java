@@ -1,7 +1,7 @@
 package io.github.zklock.template;
 
-import static io.github.zklock.template.Cluster.LONG;
-import static io.github.zklock.template.Cluster.eventually;
+import static io.github.zklock.fixture.Cluster.LONG;
+import static io.github.zklock.testbed.Patience.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.zklock.HeldLock;
@@ -10,6 +10,7 @@ import io.github.zklock.LockMode;
 import io.github.zklock.LockRequest;
 import io.github.zklock.LockRequest.Claim;
 import io.github.zklock.LockTimeoutException;
+import io.github.zklock.fixture.Cluster;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;

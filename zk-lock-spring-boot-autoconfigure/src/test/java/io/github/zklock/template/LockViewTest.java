@@ -1,10 +1,11 @@
 package io.github.zklock.template;
 
-import static io.github.zklock.template.Cluster.LONG;
+import static io.github.zklock.fixture.Cluster.LONG;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.github.zklock.HeldLock;
+import io.github.zklock.fixture.Cluster;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Lock;

@@ -1,6 +1,7 @@
 package io.github.zklock.template;
 
-import static io.github.zklock.template.Cluster.LONG;
+import static io.github.zklock.fixture.Cluster.LONG;
+import static io.github.zklock.testbed.Patience.eventually;
 import static java.time.Duration.ZERO;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -9,6 +10,7 @@ import io.github.zklock.HeldLock;
 import io.github.zklock.LockDeadlockException;
 import io.github.zklock.LockMode;
 import io.github.zklock.LockRequest;
+import io.github.zklock.fixture.Cluster;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
@@ -46,7 +48,7 @@ class SharedLockTest {
         CompletableFuture<HeldLock> writer = (writerIsLocal ? a : b).acquireAsync(WRITE);
         cluster.awaitNodes("k", 2);
         // Once the reader's turn is over, its node admits nobody.
-        Cluster.eventually()
+        eventually()
                 .until(() -> a.tryAcquire(READ.waitFor(ZERO))
                         .map(late -> {
                             late.close();

@@ -1,7 +1,7 @@
 package io.github.zklock.template;
 
-import static io.github.zklock.template.Cluster.LONG;
-import static io.github.zklock.template.Cluster.eventually;
+import static io.github.zklock.fixture.Cluster.LONG;
+import static io.github.zklock.testbed.Patience.eventually;
 import static java.time.Duration.ZERO;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -10,6 +10,7 @@ import io.github.zklock.HeldLock;
 import io.github.zklock.LockLostException;
 import io.github.zklock.LockRequest;
 import io.github.zklock.engine.EngineSettings;
+import io.github.zklock.fixture.Cluster;
 import jakarta.persistence.Entity;
 import jakarta.persistence.EntityManager;
 import jakarta.persistence.Id;

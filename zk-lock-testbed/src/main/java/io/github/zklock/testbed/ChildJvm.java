@@ -77,8 +77,8 @@ public final class ChildJvm implements AutoCloseable {
 
     /** Skips output up to the next line that contains {@code marker}, and returns what follows the marker, trimmed. */
     public String awaitLine(String marker) {
-        return Patience.await(
-                Patience.LIMIT,
+        return Patience.find(
+                Patience.FOR_A_PROCESS,
                 () -> {
                     boolean ended = outputEnded;
                     Optional<String> rest = skipTo(marker);
@@ -92,7 +92,7 @@ public final class ChildJvm implements AutoCloseable {
 
     /** Waits for the child to end by itself, and returns its exit code. */
     public int awaitExit(Duration limit) {
-        return Patience.await(
+        return Patience.find(
                 limit,
                 () -> outputEnded && !process.isAlive() ? Optional.of(process.exitValue()) : Optional.empty(),
                 () -> describe("did not end within " + limit));

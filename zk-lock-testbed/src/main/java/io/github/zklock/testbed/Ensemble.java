@@ -58,7 +58,7 @@ public final class Ensemble implements AutoCloseable {
 
     /** Waits until exactly one server says that it leads, or stands alone, and returns it. */
     public Server leader() {
-        return Patience.await(Patience.LIMIT, this::findLeader, () -> "No server leads: " + servers);
+        return Patience.find(Patience.FOR_A_PROCESS, this::findLeader, () -> "No server leads: " + servers);
     }
 
     /** Every server but the {@link #leader()}. */

@@ -101,8 +101,8 @@ public final class Server {
 
     /** Waits until it serves clients. */
     public void awaitServing() {
-        Patience.await(
-                Patience.LIMIT,
+        Patience.find(
+                Patience.FOR_A_PROCESS,
                 () -> {
                     if (!process.isAlive()) {
                         throw new IllegalStateException(this + " has ended:\n" + process.output());

@@ -1,7 +1,7 @@
 package io.github.zklock.testbed;
 
+import static io.github.zklock.testbed.Patience.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import java.time.Duration;
 import java.util.List;
@@ -20,7 +20,7 @@ class EnsembleTest {
             List<Server> others = ensemble.followers();
 
             old.isolate();
-            await().atMost(Patience.LIMIT)
+            eventually()
                     .until(() -> old.mode().isEmpty()
                             && others.stream().allMatch(server -> server.mode().isPresent()));
             assertThat(ensemble.leader()).isIn(others);

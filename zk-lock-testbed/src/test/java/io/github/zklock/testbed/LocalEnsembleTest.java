@@ -1,7 +1,7 @@
 package io.github.zklock.testbed;
 
+import static io.github.zklock.testbed.Patience.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import java.time.Duration;
 import java.util.List;
@@ -27,8 +27,7 @@ class LocalEnsembleTest {
             assertThat(leader).isNotEqualTo(killed);
             ZooKeeper client = new ZooKeeper(Loopback.address(ports.get(leader - '1')), 30_000, event -> {});
             try {
-                await().atMost(Duration.ofMinutes(1))
-                        .until(() -> client.getState().isConnected());
+                eventually().until(() -> client.getState().isConnected());
                 assertThat(client.exists("/zookeeper", false)).isNotNull();
             } finally {
                 client.close();

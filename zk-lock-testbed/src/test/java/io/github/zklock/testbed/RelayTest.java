@@ -1,8 +1,8 @@
 package io.github.zklock.testbed;
 
+import static io.github.zklock.testbed.Patience.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.awaitility.Awaitility.await;
 
 import java.io.IOException;
 import java.net.ServerSocket;
@@ -58,7 +58,7 @@ class RelayTest {
         client.getOutputStream().write(7);
         assertThat(server.getInputStream().read()).isEqualTo(7);
         server.getOutputStream().write(8);
-        await().until(() -> relay.swallowedBytes() == 1);
+        eventually().until(() -> relay.swallowedBytes() == 1);
 
         relay.heal();
         assertThat(client.getInputStream().readAllBytes()).isEmpty();
