@@ -47,6 +47,8 @@ public final class LockRequest {
     private final @Nullable Duration waitFor;
     private final Duration holdAtLeast;
     private final boolean untilTransactionEnds;
+    private final boolean freshReads;
+    private final boolean checkSnapshot;
     private final String name;
 
     private LockRequest(
@@ -54,86 +56,196 @@ public final class LockRequest {
             @Nullable Duration waitFor,
             Duration holdAtLeast,
             boolean untilTransactionEnds,
+            boolean freshReads,
+            boolean checkSnapshot,
             String name) {
         this.claims = claims;
         this.waitFor = waitFor;
         this.holdAtLeast = holdAtLeast;
         this.untilTransactionEnds = untilTransactionEnds;
+        this.freshReads = freshReads;
+        this.checkSnapshot = checkSnapshot;
         this.name = name;
     }
 
-    /** Asks for one key, exclusively. */
+    /**
+     * Asks for one key, exclusively.
+     *
+     * @param key any non-empty text up to {@link #MAX_KEY_LENGTH} characters
+     * @return the request
+     * @throws IllegalArgumentException when the key is null, empty or too long
+     */
     public static LockRequest of(String key) {
         return ofClaims(List.of(new Claim(key, LockKind.EXCLUSIVE)));
     }
 
-    /** Asks for all of {@code keys} or none, exclusively. Their order and duplicates do not matter. */
+    /**
+     * Asks for all of {@code keys} or none, exclusively. Their order and duplicates do not matter.
+     *
+     * @param keys 1 to {@link #MAX_KEYS} different keys
+     * @return the request
+     * @throws IllegalArgumentException when there are none or too many, or one is null, empty or too long
+     */
     public static LockRequest of(Collection<String> keys) {
         return ofClaims(
                 keys.stream().map(key -> new Claim(key, LockKind.EXCLUSIVE)).toList());
     }
 
-    /** Asks for all of {@code claims} or none. A key that is claimed twice is held in the stronger way. */
+    /**
+     * Asks for all of {@code claims} or none. A key that is claimed twice is held in the stronger way.
+     *
+     * @param claims claims on 1 to {@link #MAX_KEYS} different keys
+     * @return the request
+     * @throws IllegalArgumentException when there are none or too many
+     */
     public static LockRequest ofClaims(List<Claim> claims) {
-        return new LockRequest(sorted(claims), null, Duration.ZERO, true, "unnamed");
+        return new LockRequest(sorted(claims), null, Duration.ZERO, true, true, true, "unnamed");
     }
 
-    /** Sets the mode of every key. */
+    /**
+     * Sets the mode of every key.
+     *
+     * @param mode whom the hold keeps out
+     * @return the changed request
+     * @throws IllegalArgumentException for {@code READ} or {@code WRITE} with more than one permit
+     */
     public LockRequest mode(LockMode mode) {
         return withKinds(kind -> new LockKind(mode, kind.permits()));
     }
 
-    /** Admits up to {@code permits} holders of each key at once, across the cluster. */
+    /**
+     * Admits up to {@code permits} holders of each key at once, across the cluster.
+     *
+     * @param permits at least 1
+     * @return the changed request
+     * @throws IllegalArgumentException below 1, or above 1 with {@code READ} or {@code WRITE}
+     */
     public LockRequest permits(int permits) {
         return withKinds(kind -> new LockKind(kind.mode(), permits));
     }
 
-    /** Bounds the whole wait. Zero makes one attempt. */
+    /**
+     * Bounds the whole wait. Zero makes one attempt.
+     *
+     * @param waitFor the longest wait
+     * @return the changed request
+     * @throws IllegalArgumentException when it is negative
+     */
     public LockRequest waitFor(Duration waitFor) {
-        return new LockRequest(claims, notNegative("waitFor", waitFor), holdAtLeast, untilTransactionEnds, name);
+        return new LockRequest(
+                claims,
+                notNegative("waitFor", waitFor),
+                holdAtLeast,
+                untilTransactionEnds,
+                freshReads,
+                checkSnapshot,
+                name);
     }
 
-    /** The bound on the wait; empty for {@code zk.lock.wait-for}, or for one attempt with {@code holdAtLeast}. */
+    /** {@return the bound on the wait; empty for {@code zk.lock.wait-for}, or for one attempt with {@code holdAtLeast}} */
     public Optional<Duration> waitFor() {
         return Optional.ofNullable(waitFor);
     }
 
-    /** Keeps the keys taken for this long after they were granted, even when the hold is closed sooner. */
+    /**
+     * Keeps the keys taken for this long after they were granted, even when the hold is closed sooner.
+     *
+     * @param holdAtLeast zero by default
+     * @return the changed request
+     * @throws IllegalArgumentException when it is negative
+     */
     public LockRequest holdAtLeast(Duration holdAtLeast) {
-        return new LockRequest(claims, waitFor, notNegative("holdAtLeast", holdAtLeast), untilTransactionEnds, name);
+        return new LockRequest(
+                claims,
+                waitFor,
+                notNegative("holdAtLeast", holdAtLeast),
+                untilTransactionEnds,
+                freshReads,
+                checkSnapshot,
+                name);
     }
 
-    /** The least time that the keys stay taken. */
+    /** {@return the least time that the keys stay taken} */
     public Duration holdAtLeast() {
         return holdAtLeast;
     }
 
-    /** With {@code false}, closing the hold inside a running transaction releases it at once. */
+    /**
+     * With {@code false}, closing the hold inside a running transaction releases it at once.
+     *
+     * @param untilTransactionEnds {@code true} by default
+     * @return the changed request
+     */
     public LockRequest untilTransactionEnds(boolean untilTransactionEnds) {
-        return new LockRequest(claims, waitFor, holdAtLeast, untilTransactionEnds, name);
+        return new LockRequest(claims, waitFor, holdAtLeast, untilTransactionEnds, freshReads, checkSnapshot, name);
     }
 
-    /** Whether a hold that is closed inside a running transaction lasts until that transaction ends. */
+    /** {@return whether a hold that is closed inside a running transaction lasts until that transaction ends} */
     public boolean untilTransactionEnds() {
         return untilTransactionEnds;
     }
 
-    /** Names this sort of request in metrics and traces. Use a constant, never the key. */
-    public LockRequest name(String name) {
-        return new LockRequest(claims, waitFor, holdAtLeast, untilTransactionEnds, Objects.requireNonNull(name));
+    /**
+     * With {@code false}, the body may read what was cached before the lock: no persistence context is read again, no
+     * cache is passed over and no snapshot is checked. For a lock that guards no stored data.
+     *
+     * @param freshReads {@code true} by default
+     * @return the changed request
+     */
+    public LockRequest freshReads(boolean freshReads) {
+        return new LockRequest(claims, waitFor, holdAtLeast, untilTransactionEnds, freshReads, checkSnapshot, name);
     }
 
-    /** The name in metrics and traces. */
+    /** {@return whether the body is kept from reading what was cached before the lock} */
+    public boolean freshReads() {
+        return freshReads;
+    }
+
+    /**
+     * With {@code false}, the call goes ahead although the caller's transaction reads from a snapshot that is older than
+     * the lock. For a body that starts a transaction of its own, or reads with {@code FOR UPDATE}.
+     *
+     * @param checkSnapshot {@code true} by default
+     * @return the changed request
+     * @see StaleReadException
+     */
+    public LockRequest checkSnapshot(boolean checkSnapshot) {
+        return new LockRequest(claims, waitFor, holdAtLeast, untilTransactionEnds, freshReads, checkSnapshot, name);
+    }
+
+    /** {@return whether a snapshot that may lack an earlier holder's work fails the call} */
+    public boolean checkSnapshot() {
+        return checkSnapshot;
+    }
+
+    /**
+     * Names this sort of request in metrics and traces. Use a constant, never the key.
+     *
+     * @param name {@code unnamed} by default
+     * @return the changed request
+     */
+    public LockRequest name(String name) {
+        return new LockRequest(
+                claims,
+                waitFor,
+                holdAtLeast,
+                untilTransactionEnds,
+                freshReads,
+                checkSnapshot,
+                Objects.requireNonNull(name));
+    }
+
+    /** {@return the name in metrics and traces} */
     public String name() {
         return name;
     }
 
-    /** The claims, one for each key, in the order in which they are taken. */
+    /** {@return the claims, one for each key, in the order in which they are taken} */
     public List<Claim> claims() {
         return claims;
     }
 
-    /** The first key. */
+    /** {@return the first key} */
     public String key() {
         return claims.get(0).key();
     }
@@ -148,7 +260,8 @@ public final class LockRequest {
         for (Claim claim : claims) {
             changed.add(new Claim(claim.key(), change.apply(claim.kind())));
         }
-        return new LockRequest(List.copyOf(changed), waitFor, holdAtLeast, untilTransactionEnds, name);
+        return new LockRequest(
+                List.copyOf(changed), waitFor, holdAtLeast, untilTransactionEnds, freshReads, checkSnapshot, name);
     }
 
     private static List<Claim> sorted(List<Claim> claims) {
