@@ -8,10 +8,12 @@ import io.github.zklock.actuate.LocksReport.Queue;
 import io.github.zklock.actuate.SideSession.Content;
 import io.github.zklock.actuate.SideSession.Unanswered;
 import io.github.zklock.actuate.SideSession.Visit;
-import io.github.zklock.engine.InstanceData;
-import io.github.zklock.engine.KeyPaths;
-import io.github.zklock.engine.LockNode;
-import io.github.zklock.engine.Text;
+import io.github.zklock.engine.format.FencingTokens;
+import io.github.zklock.engine.format.InstanceData;
+import io.github.zklock.engine.format.KeyPaths;
+import io.github.zklock.engine.format.LockNode;
+import io.github.zklock.engine.format.QueueOrder;
+import io.github.zklock.engine.format.Text;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -74,7 +76,7 @@ final class ClusterReader {
         Map<String, List<LockNode>> queues = new LinkedHashMap<>();
         List<String> shown = new ArrayList<>();
         visit.children(keyPaths).forEach((path, children) -> {
-            List<LockNode> nodes = LockNode.queue(children);
+            List<LockNode> nodes = QueueOrder.of(children);
             queues.put(path, nodes);
             nodes.stream().limit(MAX_PLACES).forEach(node -> shown.add(ZKPaths.makePath(path, node.name())));
         });
@@ -118,7 +120,7 @@ final class ClusterReader {
 
     private Queue queue(String keyPath, List<LockNode> nodes, Map<String, Content> contents) {
         String key = keyAt(keyPath);
-        int holding = LockNode.holders(nodes);
+        int holding = QueueOrder.holders(nodes);
         List<LockNode> shown = first(MAX_PLACES, nodes, "nodes of " + Text.quote(key));
         List<Place> holders = new ArrayList<>();
         List<Place> waiters = new ArrayList<>();
@@ -141,7 +143,7 @@ final class ClusterReader {
                 InstanceData.decode(node.name(), content.data()),
                 Znode.hex(stat.getEphemeralOwner()),
                 Instant.ofEpochMilli(stat.getCtime()),
-                Long.toString(LockNode.token(stat.getCzxid(), 0)));
+                Long.toString(FencingTokens.of(stat.getCzxid(), 0)));
     }
 
     private Optional<List<String>> list(String path, Stat stat) throws Unanswered {

@@ -3,7 +3,7 @@ package io.github.zklock.actuate;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import io.github.zklock.LockRequest;
-import io.github.zklock.engine.Text;
+import io.github.zklock.engine.format.Text;
 import io.github.zklock.template.LockObserver;
 import io.micrometer.core.instrument.Clock;
 import io.micrometer.core.instrument.Counter;

@@ -2,6 +2,7 @@ package io.github.zklock.actuate;
 
 import io.github.zklock.autoconfigure.ZkLockAutoConfiguration;
 import io.github.zklock.engine.LockEngine;
+import org.springframework.beans.factory.annotation.Qualifier;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
@@ -17,7 +18,7 @@ import org.springframework.context.annotation.Configuration;
  * memory, so it answers while ZooKeeper hangs. Spring Boot 4 moved the health types, hence one nested class for each.
  */
 @AutoConfiguration(after = ZkLockAutoConfiguration.class)
-@ConditionalOnBean(LockEngine.class)
+@ConditionalOnBean(name = LockEngine.BEAN)
 public final class ZkLockHealthAutoConfiguration {
 
     @Configuration(proxyBeanMethods = false)
@@ -27,7 +28,8 @@ public final class ZkLockHealthAutoConfiguration {
         @Bean
         @ConditionalOnMissingBean(name = "zkLockHealthIndicator")
         @org.springframework.boot.actuate.autoconfigure.health.ConditionalOnEnabledHealthIndicator("zklock")
-        org.springframework.boot.actuate.health.HealthIndicator zkLockHealthIndicator(LockEngine engine) {
+        org.springframework.boot.actuate.health.HealthIndicator zkLockHealthIndicator(
+                @Qualifier(LockEngine.BEAN) LockEngine engine) {
             return () -> {
                 Connection connection = Connection.of(engine.status());
                 return org.springframework.boot.actuate.health.Health.status(connection.up() ? "UP" : "DOWN")
@@ -44,7 +46,7 @@ public final class ZkLockHealthAutoConfiguration {
         @Bean
         @ConditionalOnMissingBean(name = "zkLockHealthIndicator")
         @ConditionalOnEnabledHealthIndicator("zklock")
-        HealthIndicator zkLockHealthIndicator(LockEngine engine) {
+        HealthIndicator zkLockHealthIndicator(@Qualifier(LockEngine.BEAN) LockEngine engine) {
             return () -> {
                 Connection connection = Connection.of(engine.status());
                 return Health.status(connection.up() ? "UP" : "DOWN")

@@ -24,7 +24,7 @@ import org.springframework.context.annotation.Primary;
             "org.springframework.boot.actuate.autoconfigure.metrics.CompositeMeterRegistryAutoConfiguration",
             "org.springframework.boot.micrometer.metrics.autoconfigure.CompositeMeterRegistryAutoConfiguration"
         })
-@ConditionalOnBean(LockEngine.class)
+@ConditionalOnBean(name = LockEngine.BEAN)
 public final class ZkLockMetricsAutoConfiguration {
 
     @Configuration(proxyBeanMethods = false)
@@ -38,7 +38,8 @@ public final class ZkLockMetricsAutoConfiguration {
         }
 
         @Bean
-        MeterBinder zkLockGauges(LockEngine engine, ObjectProvider<ClusterMonitor> monitors) {
+        MeterBinder zkLockGauges(
+                @Qualifier(LockEngine.BEAN) LockEngine engine, ObjectProvider<ClusterMonitor> monitors) {
             return registry -> {
                 Gauge.builder("zklock.connected", () -> engine.status().connected() ? 1 : 0)
                         .description("1 while the locks' session is connected")

@@ -9,8 +9,8 @@ import io.github.zklock.actuate.LocksReport.Queue;
 import io.github.zklock.actuate.SideSession.Unanswered;
 import io.github.zklock.election.ZkLeaderElection;
 import io.github.zklock.engine.LockEngine;
-import io.github.zklock.engine.LockNode;
-import io.github.zklock.engine.Text;
+import io.github.zklock.engine.format.QueueOrder;
+import io.github.zklock.engine.format.Text;
 import java.security.Principal;
 import java.time.Duration;
 import java.time.Instant;
@@ -182,7 +182,7 @@ public final class ZkLocksEndpoint implements AutoCloseable {
     private boolean isLockNode(String path) {
         return isValid(path)
                 && parent(parent(path)).equals(engine.root())
-                && !LockNode.queue(List.of(ZKPaths.getNodeFromPath(path))).isEmpty();
+                && !QueueOrder.of(List.of(ZKPaths.getNodeFromPath(path))).isEmpty();
     }
 
     private static boolean isLeaderKey(String keyPath) {

@@ -10,6 +10,7 @@ import org.springframework.aot.hint.BindingReflectionHintsRegistrar;
 import org.springframework.aot.hint.RuntimeHints;
 import org.springframework.aot.hint.RuntimeHintsRegistrar;
 import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.beans.factory.annotation.Qualifier;
 import org.springframework.boot.actuate.autoconfigure.endpoint.condition.ConditionalOnAvailableEndpoint;
 import org.springframework.boot.actuate.endpoint.Access;
 import org.springframework.boot.actuate.endpoint.EndpointAccessResolver;
@@ -23,14 +24,14 @@ import org.springframework.context.annotation.ImportRuntimeHints;
 /** The {@code zklocks} endpoint, once the operator exposes it. */
 @AutoConfiguration(after = ZkLockAutoConfiguration.class)
 @ConditionalOnClass(ConditionalOnAvailableEndpoint.class)
-@ConditionalOnBean(LockEngine.class)
+@ConditionalOnBean(name = LockEngine.BEAN)
 @ImportRuntimeHints(ZkLocksEndpointAutoConfiguration.Hints.class)
 public final class ZkLocksEndpointAutoConfiguration {
 
     @Bean
     @ConditionalOnAvailableEndpoint
     ZkLocksEndpoint zkLocksEndpoint(
-            LockEngine engine,
+            @Qualifier(LockEngine.BEAN) LockEngine engine,
             ZkProperties properties,
             ObjectProvider<ClusterMonitor> monitors,
             EndpointAccessResolver access) {

@@ -3,7 +3,7 @@ package io.github.zklock.aop;
 import io.github.zklock.HeldLock;
 import io.github.zklock.LockLostException;
 import io.github.zklock.LockRequest;
-import io.github.zklock.engine.Text;
+import io.github.zklock.engine.format.Text;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;

@@ -2,7 +2,7 @@ package io.github.zklock.aop;
 
 import io.github.zklock.HeldLock;
 import io.github.zklock.LockRequest;
-import io.github.zklock.engine.Threads;
+import io.github.zklock.engine.runtime.Threads;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.SynchronousQueue;

@@ -1,6 +1,6 @@
 package io.github.zklock.autoconfigure;
 
-import io.github.zklock.engine.Text;
+import io.github.zklock.engine.format.Text;
 import java.util.Objects;
 import java.util.function.Supplier;
 import javax.net.ssl.SSLContext;

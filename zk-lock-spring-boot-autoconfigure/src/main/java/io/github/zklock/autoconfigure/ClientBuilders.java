@@ -1,6 +1,6 @@
 package io.github.zklock.autoconfigure;
 
-import io.github.zklock.engine.Threads;
+import io.github.zklock.engine.runtime.Threads;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.List;

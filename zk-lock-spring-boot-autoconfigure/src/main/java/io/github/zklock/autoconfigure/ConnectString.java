@@ -2,7 +2,7 @@ package io.github.zklock.autoconfigure;
 
 import static io.github.zklock.autoconfigure.ZkStartupException.badValue;
 
-import io.github.zklock.engine.Text;
+import io.github.zklock.engine.format.Text;
 import java.net.InetSocketAddress;
 import java.util.LinkedHashSet;
 import java.util.List;

@@ -8,6 +8,7 @@ import java.util.Locale;
 import org.apache.curator.framework.CuratorFramework;
 import org.apache.curator.framework.CuratorFrameworkFactory;
 import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.beans.factory.annotation.Qualifier;
 import org.springframework.boot.actuate.endpoint.SanitizingFunction;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
@@ -59,7 +60,8 @@ class ConnectionConfiguration {
         return new Startup(properties, destination);
     }
 
-    @Bean
+    /** Not API, so it is injected only where it is asked for by name. */
+    @Bean(name = LockEngine.BEAN, defaultCandidate = false)
     LockEngine zkLockEngine(
             ZkProperties properties,
             Destination destination,
@@ -84,7 +86,7 @@ class ConnectionConfiguration {
     @Bean(name = CLIENT, destroyMethod = "", defaultCandidate = false)
     @ConditionalOnBean(CuratorFramework.class)
     @Fallback
-    CuratorFramework zkLockClientByName(LockEngine engine) {
+    CuratorFramework zkLockClientByName(@Qualifier(LockEngine.BEAN) LockEngine engine) {
         return engine.client();
     }
 
@@ -92,7 +94,7 @@ class ConnectionConfiguration {
     @Bean(name = CLIENT, destroyMethod = "")
     @ConditionalOnMissingBean
     @Fallback
-    CuratorFramework zkLockClientByType(LockEngine engine) {
+    CuratorFramework zkLockClientByType(@Qualifier(LockEngine.BEAN) LockEngine engine) {
         return engine.client();
     }
 

@@ -6,6 +6,7 @@ import io.github.zklock.monitor.LocalInstance;
 import io.github.zklock.monitor.ZkClusterMonitor;
 import java.time.Instant;
 import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.beans.factory.annotation.Qualifier;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Bean;
@@ -18,7 +19,8 @@ import org.springframework.core.env.Environment;
 class LivenessConfiguration {
 
     @Bean
-    LocalInstance zkLockLocalInstance(ZkProperties properties, LockEngine engine, ApplicationContext context) {
+    LocalInstance zkLockLocalInstance(
+            ZkProperties properties, @Qualifier(LockEngine.BEAN) LockEngine engine, ApplicationContext context) {
         return new LocalInstance(
                 properties.monitor().address(),
                 context.getEnvironment().getProperty("spring.application.name"),
@@ -30,7 +32,10 @@ class LivenessConfiguration {
     @ConditionalOnZk("monitor.enabled")
     @ConditionalOnMissingBean(ClusterMonitor.class)
     ZkClusterMonitor zkClusterMonitor(
-            LockEngine engine, ZkProperties properties, LocalInstance self, ApplicationContext context) {
+            @Qualifier(LockEngine.BEAN) LockEngine engine,
+            ZkProperties properties,
+            LocalInstance self,
+            ApplicationContext context) {
         return new ZkClusterMonitor(engine, properties.monitor().root(), self, context::publishEvent);
     }
 

@@ -9,6 +9,7 @@ import io.github.zklock.template.CommitGuard;
 import io.github.zklock.template.LockObserver;
 import io.github.zklock.template.ZkLockTemplate;
 import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.beans.factory.annotation.Qualifier;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.context.ApplicationContext;
@@ -25,7 +26,10 @@ class LockConfiguration {
     @Bean
     @ConditionalOnMissingBean(DistributedLockTemplate.class)
     @DependsOn("zkLockLocalInstance") // So that the first lock node already names its owner.
-    ZkLockTemplate zkLockTemplate(LockEngine engine, ZkProperties properties, ObjectProvider<LockObserver> observer) {
+    ZkLockTemplate zkLockTemplate(
+            @Qualifier(LockEngine.BEAN) LockEngine engine,
+            ZkProperties properties,
+            ObjectProvider<LockObserver> observer) {
         return new ZkLockTemplate(
                 engine, properties.lock().waitFor(), observer.getIfAvailable(() -> LockObserver.NONE));
     }
@@ -33,14 +37,16 @@ class LockConfiguration {
     @Bean
     @ConditionalOnMissingBean(LeaderElection.class)
     ZkLeaderElection zkLeaderElection(
-            DistributedLockTemplate template, LockEngine engine, ApplicationEventPublisher events) {
+            DistributedLockTemplate template,
+            @Qualifier(LockEngine.BEAN) LockEngine engine,
+            ApplicationEventPublisher events) {
         return new ZkLeaderElection(template, engine, events);
     }
 
     @Bean
     GracefulShutdown zkLockShutdown(
             ApplicationContext context,
-            LockEngine engine,
+            @Qualifier(LockEngine.BEAN) LockEngine engine,
             ObjectProvider<ZkLockTemplate> template,
             ObjectProvider<ZkClusterMonitor> monitor) {
         return new GracefulShutdown(context, engine, template.getIfUnique(), monitor.getIfUnique());

@@ -2,7 +2,7 @@ package io.github.zklock.autoconfigure;
 
 import static io.github.zklock.autoconfigure.ZkStartupException.badValue;
 
-import io.github.zklock.engine.Text;
+import io.github.zklock.engine.format.Text;
 import java.time.Duration;
 import java.util.regex.Pattern;
 import org.apache.zookeeper.common.PathUtils;

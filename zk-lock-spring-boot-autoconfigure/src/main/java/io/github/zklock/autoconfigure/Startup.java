@@ -1,8 +1,8 @@
 package io.github.zklock.autoconfigure;
 
 import io.github.zklock.engine.LockEngine;
-import io.github.zklock.engine.Text;
-import io.github.zklock.engine.Threads;
+import io.github.zklock.engine.format.Text;
+import io.github.zklock.engine.runtime.Threads;
 import io.github.zklock.monitor.ZkClusterMonitor;
 import java.time.Duration;
 import java.util.ArrayList;

@@ -1,6 +1,6 @@
 package io.github.zklock.autoconfigure;
 
-import io.github.zklock.engine.Text;
+import io.github.zklock.engine.format.Text;
 import java.lang.reflect.RecordComponent;
 import java.util.Arrays;
 import java.util.List;

@@ -5,7 +5,7 @@ import static io.github.zklock.autoconfigure.PropertyValues.requireUpTo;
 import static io.github.zklock.autoconfigure.PropertyValues.text;
 import static io.github.zklock.autoconfigure.ZkStartupException.badValue;
 
-import io.github.zklock.engine.Text;
+import io.github.zklock.engine.format.Text;
 import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -1,6 +1,6 @@
 package io.github.zklock.autoconfigure;
 
-import io.github.zklock.engine.Text;
+import io.github.zklock.engine.format.Text;
 import org.jspecify.annotations.Nullable;
 
 /** A reason not to start, with what to do about it. */

@@ -5,7 +5,7 @@ import io.github.zklock.HeldLock;
 import io.github.zklock.LeadershipGainedEvent;
 import io.github.zklock.LeadershipLostEvent;
 import io.github.zklock.LockRequest;
-import io.github.zklock.engine.Text;
+import io.github.zklock.engine.format.Text;
 import java.util.OptionalLong;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;

@@ -3,11 +3,12 @@ package io.github.zklock.election;
 import io.github.zklock.Instance;
 import io.github.zklock.LockInterruptedException;
 import io.github.zklock.LockUnavailableException;
-import io.github.zklock.engine.InstanceData;
-import io.github.zklock.engine.KeyPaths;
 import io.github.zklock.engine.LockEngine;
-import io.github.zklock.engine.LockNode;
-import io.github.zklock.engine.Text;
+import io.github.zklock.engine.format.InstanceData;
+import io.github.zklock.engine.format.KeyPaths;
+import io.github.zklock.engine.format.LockNode;
+import io.github.zklock.engine.format.QueueOrder;
+import io.github.zklock.engine.format.Text;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -50,7 +51,7 @@ final class LeaderLookup {
             List<String> children = read(client.getChildren(), keyPath)
                     .map(CuratorEvent::getChildren)
                     .orElse(List.of());
-            List<LockNode> queue = LockNode.queue(children);
+            List<LockNode> queue = QueueOrder.of(children);
             if (queue.isEmpty()) {
                 return Optional.empty();
             }

@@ -5,7 +5,7 @@ import io.github.zklock.Instance;
 import io.github.zklock.LeaderElection;
 import io.github.zklock.LockRequest;
 import io.github.zklock.engine.LockEngine;
-import io.github.zklock.engine.Threads;
+import io.github.zklock.engine.runtime.Threads;
 import java.time.temporal.ChronoUnit;
 import java.util.HashMap;
 import java.util.HashSet;

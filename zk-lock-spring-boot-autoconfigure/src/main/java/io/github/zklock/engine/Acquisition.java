@@ -2,6 +2,8 @@ package io.github.zklock.engine;
 
 import io.github.zklock.LockException;
 import io.github.zklock.LockRequest;
+import io.github.zklock.engine.call.CallerThread;
+import io.github.zklock.engine.call.Grant;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -15,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * <p>It asks for many keys at once, so that free ones share a write. As soon as one turns out busy, it gives up all
  * later ones: a waiter keeps only keys that sort before the one it waits for, which rules out a deadlock.
  */
-final class Acquisition {
+public final class Acquisition {
 
     /** A shorter wait may be over before a healthy server can answer, so it is let finish its first exchange. */
     private static final long SHORT_WAIT = TimeUnit.SECONDS.toNanos(1);
@@ -27,7 +29,7 @@ final class Acquisition {
     private static final long LONGEST_WAIT = Long.MAX_VALUE / 4;
 
     final long startedAt = System.nanoTime();
-    final @Nullable Owner owner;
+    final @Nullable CallerThread owner;
 
     private final KeyTable table;
     private final List<LockRequest.Claim> claims;
@@ -50,7 +52,11 @@ final class Acquisition {
 
     /** {@code onDone} runs once, outside the state lock, and must not block. */
     Acquisition(
-            KeyTable table, List<LockRequest.Claim> claims, Duration waitFor, @Nullable Owner owner, Runnable onDone) {
+            KeyTable table,
+            List<LockRequest.Claim> claims,
+            Duration waitFor,
+            @Nullable CallerThread owner,
+            Runnable onDone) {
         this.table = table;
         this.claims = claims;
         this.waitFor = Math.min(TimeUnit.NANOSECONDS.convert(waitFor), LONGEST_WAIT);

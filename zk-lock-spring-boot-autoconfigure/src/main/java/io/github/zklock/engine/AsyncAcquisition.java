@@ -2,6 +2,7 @@ package io.github.zklock.engine;
 
 import io.github.zklock.LockException;
 import io.github.zklock.LockRequest;
+import io.github.zklock.engine.call.Grant;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Future;

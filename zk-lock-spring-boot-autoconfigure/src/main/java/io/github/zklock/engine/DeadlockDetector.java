@@ -1,6 +1,9 @@
 package io.github.zklock.engine;
 
 import io.github.zklock.LockKind;
+import io.github.zklock.engine.call.CallerThread;
+import io.github.zklock.engine.format.QueueOrder;
+import io.github.zklock.engine.format.Text;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -76,7 +79,7 @@ final class DeadlockDetector {
 
         QueueView(KeyQueue queue) {
             for (Ticket holder : queue.holders()) {
-                Owner owner = holder.owner();
+                CallerThread owner = holder.owner();
                 heldAs.add(holder.kind());
                 if (owner != null && owner.waitingFor != null && !holder.acquisition.mayGiveUp(holder)) {
                     waitsOfHolders.add(owner.waitingFor);
@@ -85,7 +88,7 @@ final class DeadlockDetector {
             Ticket previous = null;
             Ticket other = null;
             for (Ticket waiter : queue.waiters()) {
-                if (previous != null && !LockNode.share(previous.kind(), waiter.kind())) {
+                if (previous != null && !QueueOrder.share(previous.kind(), waiter.kind())) {
                     other = previous;
                 }
                 if (other != null) {
@@ -96,7 +99,7 @@ final class DeadlockDetector {
         }
 
         Blocked blockersOf(Ticket ticket) {
-            if (heldAs.stream().anyMatch(kind -> !LockNode.share(kind, ticket.kind()))) {
+            if (heldAs.stream().anyMatch(kind -> !QueueOrder.share(kind, ticket.kind()))) {
                 return new Blocked(waitsOfHolders, 1);
             }
             // A reader could join the holders, but not pass the writer that waits for them.

@@ -5,6 +5,11 @@ import io.github.zklock.LockDeadlockException;
 import io.github.zklock.LockException;
 import io.github.zklock.LockTimeoutException;
 import io.github.zklock.LockUnavailableException;
+import io.github.zklock.engine.call.LocalClaim;
+import io.github.zklock.engine.format.InstanceData;
+import io.github.zklock.engine.format.LockNode;
+import io.github.zklock.engine.format.QueueOrder;
+import io.github.zklock.engine.format.Text;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -83,7 +88,7 @@ final class Failures {
     }
 
     static String describeQueue(List<LockNode> queue, Session.@Nullable Content first) {
-        String waiting = ", with " + (queue.size() - LockNode.holders(queue)) + " waiting";
+        String waiting = ", with " + (queue.size() - QueueOrder.holders(queue)) + " waiting";
         String node = queue.get(0).name();
         Instance holder = InstanceData.decode(node, first == null ? null : first.data());
         if (first == null || holder.address() == null) {

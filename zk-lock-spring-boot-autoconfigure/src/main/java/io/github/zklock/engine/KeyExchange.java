@@ -3,6 +3,10 @@ package io.github.zklock.engine;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.github.zklock.engine.OwnNode.State;
+import io.github.zklock.engine.format.KeyPaths;
+import io.github.zklock.engine.format.LockNode;
+import io.github.zklock.engine.format.QueueOrder;
+import io.github.zklock.engine.format.Text;
 import java.util.List;
 import java.util.Set;
 import org.apache.zookeeper.KeeperException;
@@ -283,7 +287,7 @@ final class KeyExchange implements KeyWatches.Listener {
         }
         unsettled = false;
         nodes.reconcile(children);
-        lastSeen = LockNode.queue(children);
+        lastSeen = QueueOrder.of(children);
         OwnNode node = nodes.contender();
         if (exhaustedKey != 0) {
             replaceKeyOnceDrained(children, key);
@@ -299,11 +303,11 @@ final class KeyExchange implements KeyWatches.Listener {
         while (!lastSeen.get(index).name().equals(node.name)) {
             index++;
         }
-        if (index < LockNode.holders(lastSeen)) {
+        if (index < QueueOrder.holders(lastSeen)) {
             nodes.promote(node);
         } else {
             node.state = State.WAITING;
-            node.blocker = LockNode.blocker(lastSeen, index);
+            node.blocker = QueueOrder.blocker(lastSeen, index);
         }
     }
 

@@ -2,6 +2,7 @@ package io.github.zklock.engine;
 
 import io.github.zklock.LockKind;
 import io.github.zklock.engine.OwnNode.State;
+import io.github.zklock.engine.format.LockNode;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;

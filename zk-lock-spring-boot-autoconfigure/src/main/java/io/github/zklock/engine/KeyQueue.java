@@ -1,6 +1,7 @@
 package io.github.zklock.engine;
 
 import io.github.zklock.LockKind;
+import io.github.zklock.engine.format.QueueOrder;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -169,7 +170,7 @@ final class KeyQueue {
 
     private boolean isBusyFor(LockKind kind) {
         for (OwnNode node : nodes.holding) {
-            if (!node.holders.isEmpty() && !LockNode.share(node.kind, kind)) {
+            if (!node.holders.isEmpty() && !QueueOrder.share(node.kind, kind)) {
                 return true;
             }
         }

@@ -2,6 +2,7 @@ package io.github.zklock.engine;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.github.zklock.engine.call.LocalClaim;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -3,6 +3,10 @@ package io.github.zklock.engine;
 import io.github.zklock.Instance;
 import io.github.zklock.LockException;
 import io.github.zklock.LockRequest;
+import io.github.zklock.engine.call.CallerThread;
+import io.github.zklock.engine.call.Grant;
+import io.github.zklock.engine.call.LocalClaim;
+import io.github.zklock.engine.format.InstanceData;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -35,6 +39,9 @@ import org.apache.zookeeper.data.ACL;
  * </ul>
  */
 public final class LockEngine implements AutoCloseable {
+
+    /** The name of the application's engine. It is no candidate for injection by type alone. */
+    public static final String BEAN = "zkLockEngine";
 
     /** For how long a caller in a brisk queue stays runnable before it sleeps like any other. */
     private static final long LONGEST_YIELDING = TimeUnit.MICROSECONDS.toNanos(200);
@@ -103,7 +110,8 @@ public final class LockEngine implements AutoCloseable {
 
     /** Waits for all of {@code claims}, which are sorted by key. An interrupt that does not end the wait is kept. */
     @SuppressWarnings("ThreadPriorityCheck") // Yielding only saves time; nothing depends on it.
-    public List<Grant> acquire(List<LockRequest.Claim> claims, Duration waitFor, Owner owner, boolean interruptible)
+    public List<Grant> acquire(
+            List<LockRequest.Claim> claims, Duration waitFor, CallerThread owner, boolean interruptible)
             throws InterruptedException {
         Acquisition call = new Acquisition(table, claims, waitFor, owner, () -> LockSupport.unpark(owner.thread));
         if (lock.call(call::start)) {

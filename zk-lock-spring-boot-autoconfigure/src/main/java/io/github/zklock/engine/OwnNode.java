@@ -2,6 +2,8 @@ package io.github.zklock.engine;
 
 import io.github.zklock.LockKind;
 import io.github.zklock.LockMode;
+import io.github.zklock.engine.format.FencingTokens;
+import io.github.zklock.engine.format.LockNode;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -89,7 +91,7 @@ final class OwnNode {
         if (!kind.equals(wanted) || (!holders.isEmpty() && kind.mode() != LockMode.READ)) {
             return false;
         }
-        return term == null || (grants < LockNode.MAX_GRANTS && now - turnBeganAt < TURN && term.isValid(now));
+        return term == null || (grants < FencingTokens.PER_NODE && now - turnBeganAt < TURN && term.isValid(now));
     }
 
     void grant(Ticket ticket, Lease.Term running, long now) {
@@ -98,7 +100,7 @@ final class OwnNode {
             turnBeganAt = now;
         }
         holders.add(ticket);
-        ticket.granted(this, LockNode.token(zxid, grants++), term, now);
+        ticket.granted(this, FencingTokens.of(zxid, grants++), term, now);
     }
 
     boolean leaseRanOut(long now) {

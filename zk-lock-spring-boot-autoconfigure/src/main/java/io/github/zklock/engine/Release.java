@@ -1,5 +1,6 @@
 package io.github.zklock.engine;
 
+import io.github.zklock.engine.call.Grant;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;

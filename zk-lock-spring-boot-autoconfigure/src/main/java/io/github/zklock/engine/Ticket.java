@@ -2,6 +2,9 @@ package io.github.zklock.engine;
 
 import io.github.zklock.LockKind;
 import io.github.zklock.LockRequest;
+import io.github.zklock.engine.call.CallerThread;
+import io.github.zklock.engine.call.Grant;
+import io.github.zklock.engine.call.LocalClaim;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -27,7 +30,7 @@ final class Ticket implements Grant {
     private final KeyTable table;
     private volatile State state = State.WAITING;
     private volatile @Nullable String loss;
-    private @Nullable Owner owner;
+    private @Nullable CallerThread owner;
     private @Nullable OwnNode node;
     private Lease.@Nullable Term term;
     private long token;
@@ -87,7 +90,7 @@ final class Ticket implements Grant {
     }
 
     @Nullable
-    Owner owner() {
+    CallerThread owner() {
         return owner;
     }
 

@@ -1,5 +1,6 @@
 package io.github.zklock.engine;
 
+import io.github.zklock.engine.runtime.Threads;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledThreadPoolExecutor;

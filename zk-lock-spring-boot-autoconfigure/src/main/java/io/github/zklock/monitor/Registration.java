@@ -1,6 +1,6 @@
 package io.github.zklock.monitor;
 
-import io.github.zklock.engine.InstanceData;
+import io.github.zklock.engine.format.InstanceData;
 import java.util.HexFormat;
 import java.util.concurrent.ThreadLocalRandom;
 import org.apache.curator.framework.CuratorFramework;

@@ -3,7 +3,7 @@ package io.github.zklock.monitor;
 import io.github.zklock.Instance;
 import io.github.zklock.InstanceJoinedEvent;
 import io.github.zklock.InstanceLeftEvent;
-import io.github.zklock.engine.InstanceData;
+import io.github.zklock.engine.format.InstanceData;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentNavigableMap;

@@ -2,7 +2,7 @@ package io.github.zklock.template;
 
 import io.github.zklock.HeldLock;
 import io.github.zklock.LockLostException;
-import io.github.zklock.engine.Text;
+import io.github.zklock.engine.format.Text;
 import java.util.Collections;
 import java.util.List;
 import java.util.Objects;

@@ -2,7 +2,7 @@ package io.github.zklock.template;
 
 import io.github.zklock.LockRequest;
 import io.github.zklock.LockTimeoutException;
-import io.github.zklock.engine.Text;
+import io.github.zklock.engine.format.Text;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.concurrent.TimeUnit;

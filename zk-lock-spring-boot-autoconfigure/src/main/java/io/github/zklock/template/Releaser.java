@@ -1,7 +1,7 @@
 package io.github.zklock.template;
 
-import io.github.zklock.engine.Grant;
 import io.github.zklock.engine.LockEngine;
+import io.github.zklock.engine.call.Grant;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;

@@ -1,8 +1,8 @@
 package io.github.zklock.template;
 
 import io.github.zklock.LockLostException;
-import io.github.zklock.engine.Grant;
-import io.github.zklock.engine.Text;
+import io.github.zklock.engine.call.Grant;
+import io.github.zklock.engine.format.Text;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 

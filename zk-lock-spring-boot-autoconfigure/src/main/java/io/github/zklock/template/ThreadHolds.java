@@ -1,6 +1,6 @@
 package io.github.zklock.template;
 
-import io.github.zklock.engine.Owner;
+import io.github.zklock.engine.call.CallerThread;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -19,7 +19,7 @@ final class ThreadHolds {
     /** Shared by all templates, because a commit must see every hold of its thread. */
     private static final ThreadLocal<@Nullable ThreadHolds> FIRST = new ThreadLocal<>();
 
-    final Owner owner = new Owner();
+    final CallerThread owner = new CallerThread();
 
     private final Thread thread = Thread.currentThread();
     private final ZkLockTemplate template;

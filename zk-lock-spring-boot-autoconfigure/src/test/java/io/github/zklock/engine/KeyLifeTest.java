@@ -10,6 +10,7 @@ import io.github.zklock.HeldLock;
 import io.github.zklock.LockMode;
 import io.github.zklock.LockRequest;
 import io.github.zklock.LockUnavailableException;
+import io.github.zklock.engine.format.QueueOrder;
 import io.github.zklock.fixture.Cluster;
 import io.github.zklock.template.LockObserver;
 import io.github.zklock.template.ZkLockTemplate;
@@ -91,7 +92,7 @@ class KeyLifeTest {
                     for (int i = 0; i < 30; i++) {
                         locks.run("k", LONG, lock -> {
                             assertThat(inside.incrementAndGet()).isOne();
-                            assertThat(LockNode.queue(cluster.nodesOf("k"))
+                            assertThat(QueueOrder.of(cluster.nodesOf("k"))
                                             .get(0)
                                             .sequence())
                                     .isLessThanOrEqualTo((1L << 31) - (1L << 20));

@@ -3,6 +3,8 @@ package io.github.zklock.engine;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.zklock.LockMode;
+import io.github.zklock.engine.format.LockNode;
+import io.github.zklock.engine.format.QueueOrder;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -35,13 +37,13 @@ class QueueOrderTest {
         List<String> children = new ArrayList<>(names);
         children.addAll(List.of("notes", "123456789"));
         Collections.shuffle(children, new Random(seed));
-        assertThat(LockNode.queue(children)).map(LockNode::name).isEqualTo(names);
+        assertThat(QueueOrder.of(children)).map(LockNode::name).isEqualTo(names);
     }
 
     @Property(seed = "4")
     void holdersAreTheLongestFrontThatMayBeInTogether(@ForAll("markers") List<String> markers) {
-        List<LockNode> queue = LockNode.queue(names(markers, 0));
-        int holders = LockNode.holders(queue);
+        List<LockNode> queue = QueueOrder.of(names(markers, 0));
+        int holders = QueueOrder.holders(queue);
         assertThat(holders).isPositive();
         assertThat(mayHoldTogether(queue.subList(0, holders))).isTrue();
         assertThat(holders == queue.size() || !mayHoldTogether(queue.subList(0, holders + 1)))
@@ -50,9 +52,9 @@ class QueueOrderTest {
 
     @Property(seed = "5")
     void waiterCannotHoldWhileItsBlockerStays(@ForAll("markers") List<String> markers) {
-        List<LockNode> queue = LockNode.queue(names(markers, 0));
-        for (int i = LockNode.holders(queue); i < queue.size(); i++) {
-            LockNode blocker = LockNode.blocker(queue, i);
+        List<LockNode> queue = QueueOrder.of(names(markers, 0));
+        for (int i = QueueOrder.holders(queue); i < queue.size(); i++) {
+            LockNode blocker = QueueOrder.blocker(queue, i);
             if (blocker == null) {
                 assertThat(queue.get(i).kind().permits()).isGreaterThan(1);
             } else {

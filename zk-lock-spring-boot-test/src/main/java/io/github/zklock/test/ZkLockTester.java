@@ -2,11 +2,12 @@ package io.github.zklock.test;
 
 import io.github.zklock.Instance;
 import io.github.zklock.LockRequest;
-import io.github.zklock.engine.InstanceData;
-import io.github.zklock.engine.KeyPaths;
 import io.github.zklock.engine.LockEngine;
-import io.github.zklock.engine.LockNode;
-import io.github.zklock.engine.Text;
+import io.github.zklock.engine.format.InstanceData;
+import io.github.zklock.engine.format.KeyPaths;
+import io.github.zklock.engine.format.LockNode;
+import io.github.zklock.engine.format.QueueOrder;
+import io.github.zklock.engine.format.Text;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -16,6 +17,7 @@ import org.apache.curator.framework.CuratorFramework;
 import org.apache.curator.utils.ZKPaths;
 import org.apache.zookeeper.CreateMode;
 import org.springframework.beans.factory.DisposableBean;
+import org.springframework.beans.factory.annotation.Qualifier;
 import org.springframework.util.function.ThrowingSupplier;
 
 /**
@@ -33,7 +35,7 @@ public final class ZkLockTester implements DisposableBean {
     private final LockEngine engine;
     private final CuratorFramework client;
 
-    ZkLockTester(LockEngine engine) {
+    ZkLockTester(@Qualifier(LockEngine.BEAN) LockEngine engine) {
         this.engine = engine;
         this.client = engine.newSideClient();
         client.start();
@@ -74,8 +76,8 @@ public final class ZkLockTester implements DisposableBean {
                     + ", so it cannot lose it. Call loseHold while the locked code runs.");
         }
         List<LockNode> queue =
-                LockNode.queue(unchecked(() -> client.getChildren().forPath(pathOf(key))));
-        for (LockNode holder : queue.subList(0, LockNode.holders(queue))) {
+                QueueOrder.of(unchecked(() -> client.getChildren().forPath(pathOf(key))));
+        for (LockNode holder : queue.subList(0, QueueOrder.holders(queue))) {
             delete(ZKPaths.makePath(pathOf(key), holder.name()));
         }
         while (isHeldSince(key, began)) {

@@ -1,4 +1,4 @@
-package io.github.zklock.engine;
+package io.github.zklock.engine.format;
 
 import java.time.Duration;
 

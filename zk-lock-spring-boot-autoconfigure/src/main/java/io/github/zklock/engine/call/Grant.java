@@ -1,10 +1,10 @@
-package io.github.zklock.engine;
+package io.github.zklock.engine.call;
 
 import io.github.zklock.LockKind;
 import org.jspecify.annotations.Nullable;
 
 /** One key, granted once. */
-public sealed interface Grant permits Ticket {
+public interface Grant {
 
     String key();
 

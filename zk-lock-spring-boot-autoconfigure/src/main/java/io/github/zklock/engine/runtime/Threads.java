@@ -1,4 +1,4 @@
-package io.github.zklock.engine;
+package io.github.zklock.engine.runtime;
 
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.atomic.AtomicInteger;

@@ -1,4 +1,4 @@
-package io.github.zklock.engine;
+package io.github.zklock.engine.call;
 
 import io.github.zklock.LockKind;
 import java.time.Duration;

@@ -1,0 +1,71 @@
+package io.github.zklock.engine.wire;
+
+import java.util.List;
+import java.util.function.Consumer;
+import org.apache.zookeeper.Op;
+import org.apache.zookeeper.OpResult;
+import org.apache.zookeeper.Watcher.Event.EventType;
+import org.apache.zookeeper.Watcher.WatcherType;
+
+/**
+ * One session's line to ZooKeeper. Paths lie below the chroot.
+ *
+ * <p>No method blocks, retries, or calls back before it returns. Each request gets one reply, and replies come in the
+ * order of the requests, on any thread. A reply may pass a watch event that came before it, but never the news of the
+ * connection that it came by.
+ */
+public interface Wire {
+
+    /** Why a session is over. */
+    enum Ending {
+        /** The server said so, or the client gave up on it, in which case its nodes may still exist. */
+        EXPIRED,
+        /** Told before the server is, so that holders know before their keys pass on. */
+        CLOSED,
+        LOGIN_REFUSED
+    }
+
+    /** Hears all that is not a reply. */
+    interface Listener {
+
+        /**
+         * A server has taken the session.
+         *
+         * @param attemptedAt a time on the engine's clock before the request to connect was sent
+         * @param timeout the session timeout that this server granted, in nanoseconds
+         */
+        void connected(long attemptedAt, long timeout);
+
+        void disconnected();
+
+        void ended(Ending ending);
+
+        /** A one-time watch has fired. However often a path was watched, it fires once for each type of watch. */
+        void watchFired(String path, EventType type);
+    }
+
+    /** The session's id, or 0 before its first connection. */
+    long sessionId();
+
+    /**
+     * Commits creates, deletes, changes of data and checks together. A refusal has the code of the operation that
+     * failed, and as its value the results, of which that operation's is the first error other than {@code OK}. It has
+     * no value if the request was refused as a whole.
+     */
+    void write(List<Op> ops, Consumer<Reply<List<OpResult>>> then);
+
+    /** Reads the data or children of several nodes. The reply is {@code OK} even if some of its results are errors. */
+    void readAll(List<Op> ops, Consumer<Reply<List<OpResult>>> then);
+
+    /** Lists a node's children. A missing node is left without a watch. */
+    void list(String path, boolean watch, Consumer<Reply<Listing>> then);
+
+    /** Reads a node. A missing node is left without a watch. */
+    void read(String path, boolean watch, Consumer<Reply<Content>> then);
+
+    /** Removes a watch from the client and the server. It may fire once more, as removed. */
+    void unwatch(String path, WatcherType type, Consumer<Reply<String>> then);
+
+    /** Drops the connection, so that the client tries the next server with the same session. */
+    void leaveServer();
+}
