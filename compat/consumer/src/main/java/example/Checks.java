@@ -91,6 +91,17 @@ class Checks {
         };
     }
 
+    /** Only the cloud profile grants it. The node does not exist, so a release that is allowed gives 404. */
+    @Bean
+    @Profile("actuator")
+    ApplicationRunner forcedReleaseNeedsItsOwnGrant(Environment environment) {
+        return args -> {
+            boolean granted = environment.matchesProfiles("cloud");
+            String path = "/zklocks?path=/locks/" + KEY + "/gone-0000000001";
+            expect(environment, "DELETE", path, granted ? 404 : 403, granted ? "gone already" : "release is off");
+        };
+    }
+
     @Bean
     @Profile("actuator & cloud")
     ApplicationRunner springCloudKeepsItsHealthIndicator(Environment environment) {
@@ -98,12 +109,20 @@ class Checks {
     }
 
     private static String expect(Environment environment, String path, String text) throws Exception {
+        return expect(environment, "GET", path, 200, text);
+    }
+
+    private static String expect(Environment environment, String method, String path, int status, String text)
+            throws Exception {
         URI uri = URI.create("http://127.0.0.1:" + environment.getProperty("local.server.port") + "/actuator" + path);
-        HttpResponse<String> answer = HttpClient.newHttpClient()
-                .send(HttpRequest.newBuilder(uri).build(), HttpResponse.BodyHandlers.ofString());
+        HttpRequest request = HttpRequest.newBuilder(uri)
+                .method(method, HttpRequest.BodyPublishers.noBody())
+                .build();
+        HttpResponse<String> answer = HttpClient.newHttpClient().send(request, HttpResponse.BodyHandlers.ofString());
         state(
-                answer.statusCode() == 200 && answer.body().contains(text),
-                uri + " should give 200 and " + text + ", but gave " + answer.statusCode() + ": " + answer.body());
+                answer.statusCode() == status && answer.body().contains(text),
+                "%s should give %d and %s, but gave %d: %s"
+                        .formatted(request, status, text, answer.statusCode(), answer.body()));
         return answer.body();
     }
 }

@@ -45,6 +45,8 @@ public final class ZkLocksEndpoint implements AutoCloseable {
 
     static final String ID = "zklocks";
 
+    static final String ACCESS_PROPERTY = "management.endpoint." + ID + ".access";
+
     private static final int DEFAULT_LIMIT = 100;
     private static final int MAX_LIMIT = 1000;
     private static final Duration PATIENCE = Duration.ofSeconds(5);
@@ -96,6 +98,10 @@ public final class ZkLocksEndpoint implements AutoCloseable {
     /** Deletes the lock node at {@code path}. Its holder learns of the loss, but is not stopped. */
     @DeleteOperation
     public WebEndpointResponse<Object> release(SecurityContext security, String path) {
+        // Spring Boot's own filter takes other properties for a grant, and Cloud Foundry's mapping has none.
+        if (!releaseAllowed) {
+            return message(403, "Forced release is off. To allow it, set " + ACCESS_PROPERTY + "=unrestricted.");
+        }
         if (!isLockNode(path)) {
             return message(
                     400, Text.quote(path) + " is no lock node. Give a holder's whole path, as this endpoint lists it.");

@@ -20,6 +20,7 @@ import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.ImportRuntimeHints;
+import org.springframework.core.env.Environment;
 
 /** The {@code zklocks} endpoint, once the operator exposes it. */
 @AutoConfiguration(after = ZkLockAutoConfiguration.class)
@@ -34,13 +35,19 @@ public final class ZkLocksEndpointAutoConfiguration {
             @Qualifier(LockEngine.BEAN) LockEngine engine,
             ZkProperties properties,
             ObjectProvider<ClusterMonitor> monitors,
-            EndpointAccessResolver access) {
+            EndpointAccessResolver access,
+            Environment environment) {
         ClusterMonitor monitor = monitors.getIfAvailable();
         List<String> roots = monitor == null
                 ? List.of(engine.root())
                 : List.of(engine.root(), properties.monitor().root());
-        Access granted = access.accessFor(EndpointId.of(ZkLocksEndpoint.ID), Access.READ_ONLY);
-        return new ZkLocksEndpoint(engine, monitor, roots, granted == Access.UNRESTRICTED);
+        return new ZkLocksEndpoint(engine, monitor, roots, grantsRelease(access, environment));
+    }
+
+    /** Only the endpoint's own property grants it, within the cap that the application sets for all endpoints. */
+    private static boolean grantsRelease(EndpointAccessResolver access, Environment environment) {
+        return environment.getProperty(ZkLocksEndpoint.ACCESS_PROPERTY, Access.class) == Access.UNRESTRICTED
+                && access.accessFor(EndpointId.of(ZkLocksEndpoint.ID), Access.READ_ONLY) == Access.UNRESTRICTED;
     }
 
     static final class Hints implements RuntimeHintsRegistrar {

@@ -239,13 +239,15 @@ class ZkLocksEndpointTest {
     }
 
     private void withEndpoint(ThrowingCallable test) {
-        Actuated.exposed(application).run(context -> {
-            endpoint = context.getBean(ZkLocksEndpoint.class);
-            locks = context.getBean(DistributedLockTemplate.class);
-            client = context.getBean(CuratorFramework.class);
-            engine = context.getBean(LockEngine.class);
-            test.call();
-        });
+        Actuated.exposed(application)
+                .withPropertyValues("management.endpoint.zklocks.access=UNRESTRICTED")
+                .run(context -> {
+                    endpoint = context.getBean(ZkLocksEndpoint.class);
+                    locks = context.getBean(DistributedLockTemplate.class);
+                    client = context.getBean(CuratorFramework.class);
+                    engine = context.getBean(LockEngine.class);
+                    test.call();
+                });
     }
 
     private LocksReport report(String prefix, Integer limit) {

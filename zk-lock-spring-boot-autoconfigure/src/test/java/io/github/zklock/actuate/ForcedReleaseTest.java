@@ -1,0 +1,143 @@
+package io.github.zklock.actuate;
+
+import static io.github.zklock.testbed.Patience.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.github.zklock.HeldLock;
+import io.github.zklock.fixture.Cluster;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.boot.actuate.autoconfigure.cloudfoundry.CloudFoundryWebEndpointDiscoverer;
+import org.springframework.boot.actuate.endpoint.EndpointAccessResolver;
+import org.springframework.boot.actuate.endpoint.InvocationContext;
+import org.springframework.boot.actuate.endpoint.OperationFilter;
+import org.springframework.boot.actuate.endpoint.OperationType;
+import org.springframework.boot.actuate.endpoint.SecurityContext;
+import org.springframework.boot.actuate.endpoint.invoke.convert.ConversionServiceParameterValueMapper;
+import org.springframework.boot.actuate.endpoint.jmx.annotation.JmxEndpointDiscoverer;
+import org.springframework.boot.actuate.endpoint.web.EndpointMediaTypes;
+import org.springframework.boot.actuate.endpoint.web.WebEndpointResponse;
+import org.springframework.boot.actuate.endpoint.web.WebEndpointsSupplier;
+import org.springframework.boot.actuate.endpoint.web.annotation.WebEndpointDiscoverer;
+import org.springframework.boot.convert.ApplicationConversionService;
+import org.springframework.boot.test.context.runner.ApplicationContextRunner;
+import org.springframework.context.ApplicationContext;
+
+/** Sends the {@code DELETE} through each of the ways in which Spring Boot finds an endpoint's operations. */
+class ForcedReleaseTest {
+
+    private static final String GRANT = "management.endpoint.zklocks.access=unrestricted";
+
+    @RegisterExtension
+    final Cluster cluster = new Cluster();
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "",
+                "management.endpoint.zklocks.access=read-only",
+                "management.endpoint.zklocks.enabled=true",
+                "management.endpoints.enabled-by-default=true",
+                "management.endpoints.access.default=unrestricted",
+                GRANT + ",management.endpoints.access.max-permitted=read-only"
+            })
+    void nothingButTheEndpointsOwnGrantFreesAKey(String properties) {
+        HeldLock held = cluster.occupy("k");
+        application(properties.split(",")).run(context -> {
+            for (WebEndpointsSupplier mapping : List.of(web(context), cloudFoundry(context))) {
+                delete(mapping).ifPresent(answer -> {
+                    assertThat(answer.getStatus()).isEqualTo(403);
+                    assertThat(answer.getBody()).asString().contains(GRANT);
+                });
+            }
+
+            assertThat(cluster.nodesOf("k")).hasSize(1);
+            assertThat(held.isHeld()).isTrue();
+            assertThat(offersRelease(context)).isFalse();
+        });
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {GRANT, "management.endpoint.zklocks.access=UNRESTRICTED"})
+    void theGrantFreesAKeyOnEitherMapping(String grant) {
+        application(grant).run(context -> {
+            assertThat(offersRelease(context)).isTrue();
+            for (WebEndpointsSupplier mapping : List.of(web(context), cloudFoundry(context))) {
+                HeldLock held = cluster.occupy("k");
+                assertThat(delete(mapping).orElseThrow().getStatus()).isEqualTo(200);
+                eventually(() -> !held.isHeld());
+            }
+        });
+    }
+
+    @Test
+    void jmxHasNoSuchEndpoint() {
+        application(GRANT, "spring.jmx.enabled=true", "management.endpoints.jmx.exposure.include=*")
+                .run(context -> {
+                    assertThat(context).hasSingleBean(ZkLocksEndpoint.class);
+                    assertThat(new JmxEndpointDiscoverer(
+                                            context,
+                                            new ConversionServiceParameterValueMapper(),
+                                            List.of(),
+                                            List.of(),
+                                            List.of())
+                                    .getEndpoints())
+                            .isEmpty();
+                });
+    }
+
+    private ApplicationContextRunner application(String... properties) {
+        return Actuated.exposed(Actuated.application())
+                .withInitializer(
+                        context -> context.getEnvironment().setConversionService(new ApplicationConversionService()))
+                .withPropertyValues("zk.connect-string=" + cluster.connectString())
+                .withPropertyValues(properties);
+    }
+
+    /** Empty where the mapping has no such operation. */
+    private Optional<WebEndpointResponse<?>> delete(WebEndpointsSupplier mapping) {
+        Map<String, Object> arguments =
+                Map.of("path", "/locks/k/" + cluster.nodesOf("k").get(0));
+        return mapping.getEndpoints().stream()
+                .flatMap(endpoint -> endpoint.getOperations().stream())
+                .filter(operation -> operation.getType() == OperationType.DELETE)
+                .findAny()
+                .map(operation -> (WebEndpointResponse<?>)
+                        operation.invoke(new InvocationContext(SecurityContext.NONE, arguments)));
+    }
+
+    private static boolean offersRelease(ApplicationContext context) {
+        return ((LocksReport)
+                        context.getBean(ZkLocksEndpoint.class).locks(null, null).getBody())
+                .releaseAllowed();
+    }
+
+    private static WebEndpointsSupplier web(ApplicationContext context) {
+        return new WebEndpointDiscoverer(
+                context,
+                new ConversionServiceParameterValueMapper(),
+                EndpointMediaTypes.DEFAULT,
+                List.of(),
+                List.of(),
+                List.of(),
+                List.of(),
+                List.of(OperationFilter.byAccess(context.getBean(EndpointAccessResolver.class))));
+    }
+
+    /** Spring Boot gives this one no filter by access. */
+    private static WebEndpointsSupplier cloudFoundry(ApplicationContext context) {
+        return new CloudFoundryWebEndpointDiscoverer(
+                context,
+                new ConversionServiceParameterValueMapper(),
+                EndpointMediaTypes.DEFAULT,
+                List.of(),
+                List.of(),
+                List.of(),
+                List.of());
+    }
+}
