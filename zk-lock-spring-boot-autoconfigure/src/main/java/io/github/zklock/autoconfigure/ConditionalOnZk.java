@@ -29,9 +29,9 @@ import org.springframework.core.type.AnnotatedTypeMetadata;
         public ConditionOutcome getMatchOutcome(ConditionContext context, AnnotatedTypeMetadata metadata) {
             String property =
                     "zk." + metadata.getAnnotations().get(ConditionalOnZk.class).getString("value");
-            boolean on = Binder.get(context.getEnvironment())
-                    .bind(property, Boolean.class)
-                    .orElse(true);
+            Binder binder = Binder.get(context.getEnvironment());
+            binder.bind(property, String.class).ifBound(text -> PropertyValues.requireNoQuoteOrComment(property, text));
+            boolean on = binder.bind(property, Boolean.class).orElse(true);
             return new ConditionOutcome(on, property + " is " + on);
         }
     }

@@ -13,7 +13,12 @@ import org.springframework.util.StringUtils;
 final class PropertyValues {
 
     private static final Pattern PLACEHOLDER = Pattern.compile("\\$\\{[\\w.-]+}");
-    private static final Pattern QUOTE_OR_COMMENT = Pattern.compile("^[\"'\u201c\u2018]|\\s#");
+    private static final Pattern QUOTE = Pattern.compile("^[\"'\u201c\u2018]");
+    /** A comment's sign, in any of the usual styles, that starts a word; or a # that ends one. */
+    private static final Pattern COMMENT = Pattern.compile("(^|\\s)([#!;]|//|/\\*|<!--|--(\\s|$))|#\\s");
+
+    private static final Pattern COMMENT_IN_PASSWORD = Pattern.compile("(^|\\s)#\\s");
+    private static final String MOVE_COMMENT = "Put the comment on a line of its own: only YAML ends a value at a #.";
     private static final Pattern UTF_8_AS_LATIN_1 = Pattern.compile("[\\xC2-\\xF4][\\x80-\\xBF]");
     private static final Duration LONGEST = Duration.ofDays(1);
 
@@ -25,21 +30,38 @@ final class PropertyValues {
             return null;
         }
         requireAsWritten(property, value);
-        if (QUOTE_OR_COMMENT.matcher(value.strip()).find()) {
-            throw badValue(
-                    property,
-                    value,
-                    "with a quote or a comment inside the value",
-                    "Remove it: only YAML knows quotes, and comments at the end of a line.");
-        }
+        requireNoQuoteOrComment(property, value);
         return value.strip();
+    }
+
+    static void requireNoQuoteOrComment(String property, String value) {
+        if (QUOTE.matcher(value.strip()).find()) {
+            throw badValue(property, value, "with a quote inside the value", "Remove it: only YAML knows quotes.");
+        }
+        if (COMMENT.matcher(value.strip()).find()) {
+            throw badValue(property, value, "with a comment inside the value", MOVE_COMMENT);
+        }
+    }
+
+    /** Takes any sign as text, but for a # that stands alone. Never repeats the value. */
+    static void requirePassword(String property, String value) {
+        requireAsWritten(property, value);
+        // ZooKeeper takes any password, as a new identity, so a stray line end would go unnoticed.
+        if (!value.equals(value.strip())) {
+            throw new ZkStartupException(
+                    property + " begins or ends with white space.",
+                    "Remove the space or line end from the value, or from the secret that it comes from.");
+        }
+        if (COMMENT_IN_PASSWORD.matcher(value).find()) {
+            throw new ZkStartupException(property + " has a comment inside the value.", MOVE_COMMENT);
+        }
     }
 
     /**
      * Refuses two ways in which Boot hands over other text than was meant. Either would pass for a name or a password,
      * and so put this instance's locks apart from the others'.
      */
-    static void requireAsWritten(String property, String value) {
+    private static void requireAsWritten(String property, String value) {
         if (PLACEHOLDER.matcher(value).find()) {
             throw new ZkStartupException(
                     property + " contains a ${...} placeholder that has no value.",

@@ -36,12 +36,12 @@ final class ZkBindHandler extends AbstractBindHandler {
             // An empty YAML section, or somebody else's variable such as ZK_RETRY.
             return null;
         }
-        if (ours
-                && error instanceof ConversionFailedException failure
-                && failure.getValue() instanceof String text
-                && !text.equals(text.strip())) {
-            // A .properties file keeps the spaces at the end of a line. The binder converts what we return.
-            return text.strip();
+        if (ours && error instanceof ConversionFailedException failure && failure.getValue() instanceof String text) {
+            PropertyValues.requireNoQuoteOrComment(name.toString(), text);
+            if (!text.equals(text.strip())) {
+                // A .properties file keeps the spaces at the end of a line. The binder converts what we return.
+                return text.strip();
+            }
         }
         return super.onFailure(name, target, context, error);
     }

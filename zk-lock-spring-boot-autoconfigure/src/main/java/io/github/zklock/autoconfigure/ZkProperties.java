@@ -158,13 +158,7 @@ public record ZkProperties(
                         "Set both zk.auth.username and zk.auth.password, or neither.");
             }
             if (password != null) {
-                PropertyValues.requireAsWritten("zk.auth.password", password);
-                // ZooKeeper takes any password, as a new identity, so a stray line end would go unnoticed.
-                if (!password.equals(password.strip())) {
-                    throw new ZkStartupException(
-                            "zk.auth.password begins or ends with white space.",
-                            "Remove the space or line end from the value, or from the secret that it comes from.");
-                }
+                PropertyValues.requirePassword("zk.auth.password", password);
             }
         }
 

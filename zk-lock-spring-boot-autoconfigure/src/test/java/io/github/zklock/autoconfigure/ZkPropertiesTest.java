@@ -1,6 +1,7 @@
 package io.github.zklock.autoconfigure;
 
 import static io.github.zklock.autoconfigure.Startups.refusal;
+import static io.github.zklock.fixture.Cluster.BARE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
@@ -124,6 +125,7 @@ class ZkPropertiesTest {
             zk.session-timeout=15              | a bare number is milliseconds
             zk.session-timeout=30d             | one day
             zk.connection-timeout=0            | between 100ms
+            zk.namespace=prod# main            | comment
             zk.namespace=a/../b                | does not allow
             zk.namespace=${STAGE}              | placeholder
             zk.namespace=zürich                | ISO-8859-1
@@ -151,12 +153,42 @@ class ZkPropertiesTest {
     }
 
     @ParameterizedTest
+    @ValueSource(strings = {"# none", "#none", "! none", "; none", "// none", "/* none */", "<!-- none -->", "-- none"})
+    void aCommentIsRefusedInPlaceOfAnyValueAndAfterIt(String comment) {
+        for (String line : (CLEAN + "zk.monitor.root=/up\nzk.auth.username=shop\nzk.ssl.bundle=zk").split("\n", -1)) {
+            String property = line.substring(0, line.indexOf('='));
+            for (String written : List.of(property + "=  " + comment, line + " " + comment)) {
+                assertThat(refusal(catchThrowable(() -> bind(properties(written)))))
+                        .as(written)
+                        .contains(property, "comment");
+            }
+        }
+    }
+
+    @Test
+    void aCommentsSignWithinAWordIsText() throws IOException {
+        ZkProperties bound =
+                bind(properties("zk.namespace=team#1/a--b;c!\nzk.auth.username=shop\nzk.auth.password=#s3 #cret"));
+        assertThat(bound.namespace()).isEqualTo("team#1/a--b;c!");
+        assertThat(bound.auth().password()).isEqualTo("#s3 #cret");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"zk.enabled", "zk.monitor.enabled"})
+    void aCommentIsRefusedInASwitchToo(String property) {
+        BARE.withPropertyValues(property + "=# on")
+                .run(context -> assertThat(refusal(context.getStartupFailure())).contains(property, "comment"));
+    }
+
+    @ParameterizedTest
     @ValueSource(
             strings = {
                 "zk.auth.pasword=s3cret",
                 "zk.auth=shop:s3cret",
                 "zk.auth.username=shop:s3cret",
                 "zk.auth.password=s3cret",
+                "zk.auth.username=shop\nzk.auth.password=s3cret # for staging",
+                "zk.auth.username=shop\nzk.auth.password= # was s3cret",
                 "zk.auth.username=shop\nzk.auth.password=s3cret ",
                 "zk.auth.username=shop\nzk.auth.password=${s3cret}"
             })
