@@ -51,6 +51,15 @@ public interface HeldLock extends AutoCloseable {
     /** Like {@link #close()}, for threads that must not block: the future ends when ZooKeeper has the release. */
     CompletableFuture<Void> closeAsync();
 
+    /**
+     * Takes this hold from the calling thread, for work that goes on elsewhere. The keys stay taken until any thread
+     * closes it, and until then that thread's next call for them waits like anybody's. A hold that belongs to no thread
+     * is left as it is.
+     *
+     * @throws IllegalStateException when the hold belongs to another thread
+     */
+    default void detach() {}
+
     /** Makes this the calling thread's {@link #current()} hold until the scope is closed. */
     default Scope makeCurrent() {
         return CurrentLock.push(this);

@@ -37,7 +37,7 @@ class ArchitectureTest {
                 .whereLayer("template")
                 .mayOnlyAccessLayers("api", "engine")
                 .whereLayer("features")
-                .mayOnlyAccessLayers("api", "engine")
+                .mayOnlyAccessLayers("api", "engine", "template")
                 .check(LIBRARY);
     }
 

@@ -38,7 +38,13 @@ class ConnectionConfiguration {
     }
 
     @Bean
+    static SessionCloser zkLockSessionCloser() {
+        return new SessionCloser();
+    }
+
+    @Bean(destroyMethod = "")
     Destination zkLockDestination(
+            SessionCloser closer,
             ZkProperties properties,
             ObjectProvider<ZkConnectionDetails> services,
             ObjectProvider<CuratorFramework> clients,
@@ -48,11 +54,11 @@ class ConnectionConfiguration {
         // Asking the provider when ours is the only client would ask for a bean that needs this one.
         boolean hasOwnClient = Arrays.stream(context.getBeanNamesForType(CuratorFramework.class))
                 .anyMatch(name -> !name.equals(CLIENT));
-        return Destination.choose(
+        return closer.closeLater(Destination.choose(
                 properties,
                 services.orderedStream().toList(),
                 hasOwnClient ? clients.getIfUnique() : null,
-                context.getClassLoader());
+                context.getClassLoader()));
     }
 
     @Bean
@@ -61,8 +67,9 @@ class ConnectionConfiguration {
     }
 
     /** Not API, so it is injected only where it is asked for by name. */
-    @Bean(name = LockEngine.BEAN, defaultCandidate = false)
+    @Bean(name = LockEngine.BEAN, destroyMethod = "", defaultCandidate = false)
     LockEngine zkLockEngine(
+            SessionCloser closer,
             ZkProperties properties,
             Destination destination,
             Startup startup,
@@ -79,7 +86,7 @@ class ConnectionConfiguration {
             engine.close();
             throw e;
         }
-        return engine;
+        return closer.closeLater(engine);
     }
 
     /** Beside the application's own client, ours is injected only by its name. */

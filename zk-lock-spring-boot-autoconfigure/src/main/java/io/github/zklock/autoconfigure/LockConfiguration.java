@@ -6,10 +6,13 @@ import io.github.zklock.election.ZkLeaderElection;
 import io.github.zklock.engine.LockEngine;
 import io.github.zklock.monitor.ZkClusterMonitor;
 import io.github.zklock.template.CommitGuard;
+import io.github.zklock.template.GrantHook;
 import io.github.zklock.template.LockObserver;
 import io.github.zklock.template.ZkLockTemplate;
+import io.github.zklock.template.transaction.TransactionWatch;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.annotation.Qualifier;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.context.ApplicationContext;
@@ -29,9 +32,13 @@ class LockConfiguration {
     ZkLockTemplate zkLockTemplate(
             @Qualifier(LockEngine.BEAN) LockEngine engine,
             ZkProperties properties,
-            ObjectProvider<LockObserver> observer) {
+            ObjectProvider<LockObserver> observer,
+            ObjectProvider<GrantHook> hook) {
         return new ZkLockTemplate(
-                engine, properties.lock().waitFor(), observer.getIfAvailable(() -> LockObserver.NONE));
+                engine,
+                properties.lock().waitFor(),
+                observer.getIfAvailable(() -> LockObserver.NONE),
+                hook.getIfAvailable(() -> GrantHook.NONE));
     }
 
     @Bean
@@ -47,9 +54,10 @@ class LockConfiguration {
     GracefulShutdown zkLockShutdown(
             ApplicationContext context,
             @Qualifier(LockEngine.BEAN) LockEngine engine,
+            SessionCloser closer,
             ObjectProvider<ZkLockTemplate> template,
             ObjectProvider<ZkClusterMonitor> monitor) {
-        return new GracefulShutdown(context, engine, template.getIfUnique(), monitor.getIfUnique());
+        return new GracefulShutdown(context, engine, closer, template.getIfUnique(), monitor.getIfUnique());
     }
 
     @Configuration(proxyBeanMethods = false)
@@ -57,8 +65,8 @@ class LockConfiguration {
     static class Transactions {
 
         @Bean
-        static CommitGuard zkLockCommitGuard() {
-            return new CommitGuard();
+        static TransactionWatch zkLockTransactionWatch(ConfigurableListableBeanFactory beans) {
+            return new TransactionWatch(beans, new CommitGuard());
         }
     }
 }

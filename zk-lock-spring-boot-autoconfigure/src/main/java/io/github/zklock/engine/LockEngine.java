@@ -175,6 +175,11 @@ public final class LockEngine implements AutoCloseable {
         }
     }
 
+    /** Takes a grant from its thread, which deadlock detection then no longer blames for it. */
+    public void disown(Grant grant) {
+        lock.run(((Ticket) grant)::disown);
+    }
+
     /** Takes a grant from its thread, and releases it after {@code nanos}. */
     public void releaseLater(Grant grant, long nanos) {
         Ticket ticket = (Ticket) grant;

@@ -5,6 +5,7 @@ import io.github.zklock.engine.call.Grant;
 import io.github.zklock.engine.format.Text;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -17,8 +18,37 @@ final class CallRecord {
     private final AtomicInteger keys = new AtomicInteger();
     private volatile boolean lost;
 
-    CallRecord(LockObserver observer, LockRequest request) {
+    /** {@code null} for a call that waited with no thread. */
+    private final @Nullable Thread caller;
+
+    private volatile boolean leftItsThread;
+
+    private volatile boolean abandoned;
+
+    /** Set before the call has a hold. */
+    GrantHook.Call hooked = GrantHook.Call.NONE;
+
+    CallRecord(LockObserver observer, LockRequest request, @Nullable Thread caller) {
         this.observed = observer.start(request);
+        this.caller = caller;
+    }
+
+    boolean wasMadeOn(Thread thread) {
+        return thread.equals(caller);
+    }
+
+    void leftItsThread() {
+        leftItsThread = true;
+    }
+
+    /** Its task has ended, so no code runs under it. */
+    void abandoned() {
+        abandoned = true;
+    }
+
+    /** Whether code may be running under its keys, on another thread than {@code waiter}. */
+    boolean isAtWorkBeside(Thread waiter) {
+        return !abandoned && (caller == null || leftItsThread || (caller.isAlive() && !caller.equals(waiter)));
     }
 
     void failed(Throwable error) {
@@ -44,6 +74,7 @@ final class CallRecord {
             tell(LockObserver.Call::lost);
         }
         tell(LockObserver.Call::released);
+        hooked.released();
         return true;
     }
 

@@ -3,32 +3,51 @@ package io.github.zklock.template;
 import io.github.zklock.HeldLock;
 import io.github.zklock.LockLostException;
 import io.github.zklock.engine.format.Text;
-import java.util.Collections;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.util.ClassUtils;
 
-/** What one call was granted or re-entered: a use of each key's {@link Tenure}, in the order of the keys. */
-final class Hold implements HeldLock {
+/**
+ * What one call was granted or re-entered, in the order of the keys. While it is attached to a thread it is a user of
+ * that thread's {@link ThreadKey}s; once detached, of the {@link Tenure}s themselves.
+ */
+final class Hold implements HeldLock, Abandonable {
 
-    private final ZkLockTemplate template;
+    private static final Logger log = LoggerFactory.getLogger(Hold.class);
+
+    private static final boolean HAS_TRANSACTIONS = ClassUtils.isPresent(
+            "org.springframework.transaction.support.TransactionSynchronizationManager", Hold.class.getClassLoader());
+
+    private record Attachment(ThreadKeys thread, List<ThreadKey> keys, Scope scope, boolean untilTransactionEnds) {}
+
+    private final Releaser releaser;
     private final List<Tenure> tenures;
-    private final @Nullable ThreadHolds thread;
-    private final boolean untilTransactionEnds;
-    private final AtomicBoolean closed = new AtomicBoolean();
-    private final @Nullable Scope scope;
+
+    // These three change under this object's monitor, so that a detach and a close cannot cross.
+    private volatile @Nullable Attachment attachment;
+    private volatile boolean closed;
+    private @Nullable CompletableFuture<Void> end;
+
     private volatile boolean closedIntact;
 
-    /** A hold of {@code thread}, which is the calling one, or with {@code null} a hold of its call. */
-    Hold(ZkLockTemplate template, List<Tenure> tenures, @Nullable ThreadHolds thread, boolean untilTransactionEnds) {
-        this.template = template;
+    /** A hold of no thread, which takes over one use of each tenure. */
+    Hold(Releaser releaser, List<Tenure> tenures) {
+        this.releaser = releaser;
         this.tenures = tenures;
-        this.thread = thread;
-        this.untilTransactionEnds = thread != null && untilTransactionEnds;
-        this.scope = thread == null ? null : HeldLock.super.makeCurrent();
-        keepForTransaction();
+    }
+
+    /** A hold of the calling thread, which takes over one use of each key. */
+    Hold(Releaser releaser, ThreadKeys thread, List<ThreadKey> keys, boolean untilTransactionEnds) {
+        this(releaser, tenuresOf(keys));
+        Attachment own = new Attachment(thread, keys, HeldLock.super.makeCurrent(), untilTransactionEnds);
+        attachment = own;
+        keepForTransactions(own);
     }
 
     @Override
@@ -60,7 +79,7 @@ final class Hold implements HeldLock {
     @Override
     public boolean isHeld() {
         // The flag is read last, because a released key reports no loss.
-        return isIntact() && !closed.get();
+        return isIntact() && !closed;
     }
 
     @Override
@@ -79,21 +98,60 @@ final class Hold implements HeldLock {
     @Override
     public Scope makeCurrent() {
         Scope current = HeldLock.super.makeCurrent();
-        if (thread != null) {
+        if (attachment != null) {
             return current;
         }
-        Runnable giveBack = ThreadHolds.of(template).borrow(tenures);
+        Loan loan = new Loan(releaser, tenures);
         return () -> {
-            giveBack.run();
+            loan.end(end());
             current.close();
         };
     }
 
     @Override
+    public boolean isAttached() {
+        return attachment != null && !closed;
+    }
+
+    @Override
+    public void detach() {
+        Attachment own;
+        synchronized (this) {
+            own = attachment;
+            if (own == null || closed) {
+                return;
+            }
+            if (!own.thread.isCurrentThread()) {
+                throw new IllegalStateException("Lock " + Text.quote(key()) + " belongs to thread "
+                        + Text.quote(own.thread.threadName()) + ", and only that can detach it.");
+            }
+            tenures.forEach(Tenure::retain);
+            attachment = null;
+        }
+        own.keys.forEach(key -> key.yieldTo(end()));
+        releaser.drop(leave(own));
+    }
+
+    @Override
+    public void abandon() {
+        if (isAttached()) {
+            log.warn(
+                    "Lock {} is still open after the request or task that took it. It stays taken until somebody closes"
+                            + " it, and thread {} no longer re-enters it. Close it with try-with-resources; call"
+                            + " detach() on a hold that is meant to last; ask for several keys in one request.",
+                    Text.quote(key()),
+                    Text.quote(Thread.currentThread().getName()));
+            detach();
+            tenures.stream().filter(Tenure::hasOneUser).forEach(tenure -> tenure.call.abandoned());
+        }
+    }
+
+    @Override
     public void close() {
         if (beginClose()) {
-            template.releaser().drop(tenures);
-            RuntimeException failure = endClose(isOnOwnThread());
+            Attachment own = attachment;
+            releaser.drop(own == null ? tenures : leave(own));
+            RuntimeException failure = endClose(misuseOf(own));
             if (failure != null) {
                 throw failure;
             }
@@ -107,9 +165,10 @@ final class Hold implements HeldLock {
             done.complete(null);
             return done;
         }
-        boolean onOwnThread = isOnOwnThread();
-        template.releaser().dropAsync(tenures, () -> {
-            RuntimeException failure = endClose(onOwnThread);
+        Attachment own = attachment;
+        RuntimeException misuse = misuseOf(own);
+        releaser.dropAsync(own == null ? tenures : leave(own), () -> {
+            RuntimeException failure = endClose(misuse);
             if (failure == null) {
                 done.complete(null);
             } else {
@@ -124,28 +183,53 @@ final class Hold implements HeldLock {
         return "HeldLock " + Text.quote(key()) + (tenures.size() > 1 ? " and " + (tenures.size() - 1) + " more" : "");
     }
 
+    /** Completes when this hold is closed; {@code null} once it is. */
+    private synchronized @Nullable CompletableFuture<Void> end() {
+        if (end == null && !closed) {
+            end = new CompletableFuture<>();
+        }
+        return closed ? null : end;
+    }
+
     private boolean beginClose() {
-        if (!closed.compareAndSet(false, true)) {
-            return false;
+        CompletableFuture<Void> awaited;
+        synchronized (this) {
+            if (closed) {
+                return false;
+            }
+            closed = true;
+            awaited = end;
         }
-        if (scope != null) {
-            scope.close();
-        }
-        if (isOnOwnThread()) {
-            keepForTransaction();
+        if (awaited != null) {
+            awaited.complete(null);
         }
         return true;
     }
 
-    /** Runs after the release, which is where a short hold learns that its node was deleted. */
-    private @Nullable RuntimeException endClose(boolean onOwnThread) {
-        closedIntact = isIntact();
-        if (!onOwnThread && thread != null) {
-            return new IllegalStateException("Lock " + Text.quote(key()) + " belongs to thread "
-                    + Text.quote(thread.threadName()) + " but was closed on another. It is released all the same."
-                    + " For a hold that moves between threads, use acquireAsync.");
+    /** Returns the tenures that the thread has no more use for. */
+    private List<Tenure> leave(Attachment own) {
+        own.scope.close();
+        if (own.thread.isCurrentThread()) {
+            keepForTransactions(own);
         }
-        for (Tenure tenure : closedIntact ? Collections.<Tenure>emptyList() : tenures) {
+        return own.thread.leave(own.keys);
+    }
+
+    private @Nullable RuntimeException misuseOf(@Nullable Attachment own) {
+        return own == null || own.thread.isCurrentThread()
+                ? null
+                : new IllegalStateException("Lock " + Text.quote(key()) + " belongs to thread "
+                        + Text.quote(own.thread.threadName()) + " but was closed on another. It is released all the"
+                        + " same. For a hold that moves between threads, call detach() or use acquireAsync.");
+    }
+
+    /** Runs after the release, which is where a short hold learns that its node was deleted. */
+    private @Nullable RuntimeException endClose(@Nullable RuntimeException misuse) {
+        closedIntact = isIntact();
+        if (misuse != null || closedIntact) {
+            return misuse;
+        }
+        for (Tenure tenure : tenures) {
             LockLostException loss = tenure.loss("Another holder may have run meanwhile.");
             // Work that has committed under the lock is done, and an error would invite a retry.
             if (loss != null && !tenure.committed) {
@@ -164,14 +248,19 @@ final class Hold implements HeldLock {
         return true;
     }
 
-    private boolean isOnOwnThread() {
-        return thread == null || thread.isCurrentThread();
+    /** Done at both ends, because a hold may begin in one transaction and close in another. */
+    private void keepForTransactions(Attachment own) {
+        if (HAS_TRANSACTIONS && own.untilTransactionEnds) {
+            KeptKeys.keep(own.keys, own.thread, releaser);
+        }
     }
 
-    /** Done at both ends, because a hold may begin in one transaction and close in another. */
-    private void keepForTransaction() {
-        if (untilTransactionEnds && ZkLockTemplate.HAS_TRANSACTIONS) {
-            TransactionHolds.keep(tenures, template.releaser());
+    private static List<Tenure> tenuresOf(List<ThreadKey> keys) {
+        if (keys.size() == 1) {
+            return List.of(keys.get(0).tenure);
         }
+        List<Tenure> tenures = new ArrayList<>(keys.size());
+        keys.forEach(key -> tenures.add(key.tenure));
+        return tenures;
     }
 }

@@ -1,10 +1,15 @@
 package io.github.zklock.template;
 
+import io.github.zklock.HeldLock;
 import io.github.zklock.LockRequest;
 import io.github.zklock.LockTimeoutException;
 import io.github.zklock.engine.format.Text;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.Lock;
@@ -15,30 +20,35 @@ final class LockView implements Lock {
 
     private static final Duration FOREVER = ChronoUnit.FOREVER.getDuration();
 
+    /** The thread's open holds through each sort of view, innermost first. Empty while it has none. */
+    private static final ThreadLocal<Map<Name, Deque<HeldLock>>> LOCKED = ThreadLocal.withInitial(HashMap::new);
+
     record Pair(Lock readLock, Lock writeLock) implements ReadWriteLock {}
 
-    private final ZkLockTemplate template;
+    private record Name(ThreadLocks locks, LockRequest.Claim claim) {}
+
+    private final Name name;
     private final LockRequest request;
 
-    LockView(ZkLockTemplate template, LockRequest request) {
-        this.template = template;
+    LockView(ThreadLocks locks, LockRequest request) {
+        this.name = new Name(locks, request.claims().get(0));
         this.request = request;
     }
 
     @Override
     public void lock() {
-        push(template.acquireIgnoringInterrupts(request, FOREVER));
+        lockIgnoringInterrupts(FOREVER);
     }
 
     @Override
     public void lockInterruptibly() throws InterruptedException {
-        push(template.acquireInterruptibly(request, FOREVER));
+        lock(FOREVER, true);
     }
 
     @Override
     public boolean tryLock() {
         try {
-            push(template.acquireIgnoringInterrupts(request, Duration.ZERO));
+            lockIgnoringInterrupts(Duration.ZERO);
             return true;
         } catch (LockTimeoutException busy) {
             return false;
@@ -48,7 +58,7 @@ final class LockView implements Lock {
     @Override
     public boolean tryLock(long time, TimeUnit unit) throws InterruptedException {
         try {
-            push(template.acquireInterruptibly(request, Duration.ofNanos(Math.max(0, unit.toNanos(time)))));
+            lock(Duration.ofNanos(Math.max(0, unit.toNanos(time))), true);
             return true;
         } catch (LockTimeoutException busy) {
             return false;
@@ -57,9 +67,14 @@ final class LockView implements Lock {
 
     @Override
     public void unlock() {
-        Hold innermost = ThreadHolds.of(template).popHoldOfView(request.claims().get(0));
-        if (innermost == null) {
+        Map<Name, Deque<HeldLock>> locked = LOCKED.get();
+        Deque<HeldLock> holds = locked.get(name);
+        if (holds == null) {
             throw new IllegalMonitorStateException("This thread has not locked " + Text.quote(request.key()) + ".");
+        }
+        HeldLock innermost = holds.pop();
+        if (holds.isEmpty()) {
+            locked.remove(name);
         }
         innermost.close();
     }
@@ -71,11 +86,22 @@ final class LockView implements Lock {
 
     @Override
     public String toString() {
-        return "Lock " + Text.quote(request.key()) + " ("
-                + request.claims().get(0).kind() + ")";
+        return "Lock " + Text.quote(request.key()) + " (" + name.claim.kind() + ")";
     }
 
-    private void push(Hold hold) {
-        ThreadHolds.of(template).holdsOfView(request.claims().get(0)).push(hold);
+    private void lockIgnoringInterrupts(Duration waitFor) {
+        try {
+            lock(waitFor, false);
+        } catch (InterruptedException e) {
+            throw new AssertionError("The engine was told to keep interrupts for later", e);
+        }
+    }
+
+    private void lock(Duration waitFor, boolean interruptible) throws InterruptedException {
+        if (interruptible && Thread.interrupted()) {
+            throw new InterruptedException();
+        }
+        HeldLock hold = name.locks.acquire(request, waitFor, interruptible, new CallStack());
+        LOCKED.get().computeIfAbsent(name, absent -> new ArrayDeque<>(2)).push(hold);
     }
 }

@@ -3,38 +3,20 @@ package io.github.zklock.template;
 import io.github.zklock.engine.LockEngine;
 import io.github.zklock.engine.call.Grant;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicInteger;
 
-/** Gives keys back to the engine when their last user leaves, and knows when no call holds any. */
+/** Gives keys back to the engine when their last user leaves. */
 final class Releaser {
 
     private final LockEngine engine;
-    private final AtomicInteger openCalls = new AtomicInteger();
-    private final List<CompletableFuture<Void>> idleWaiters = new ArrayList<>();
-    private volatile boolean idleAwaited;
+    private final OpenCalls openCalls;
 
-    Releaser(LockEngine engine) {
+    Releaser(LockEngine engine, OpenCalls openCalls) {
         this.engine = engine;
+        this.openCalls = openCalls;
     }
 
-    void callGranted() {
-        openCalls.incrementAndGet();
-    }
-
-    CompletableFuture<Void> whenIdle() {
-        CompletableFuture<Void> idle = new CompletableFuture<>();
-        synchronized (idleWaiters) {
-            idleWaiters.add(idle);
-            idleAwaited = true;
-        }
-        signalIfIdle();
-        return idle;
-    }
-
-    void drop(Collection<Tenure> tenures) {
+    void drop(List<Tenure> tenures) {
         List<Tenure> ended = end(tenures);
         if (!ended.isEmpty()) {
             engine.release(grantsOf(ended));
@@ -42,7 +24,7 @@ final class Releaser {
         }
     }
 
-    void dropAsync(Collection<Tenure> tenures, Runnable then) {
+    void dropAsync(List<Tenure> tenures, Runnable then) {
         List<Tenure> ended = end(tenures);
         engine.releaseAsync(grantsOf(ended), () -> {
             ended.forEach(this::report);
@@ -50,15 +32,21 @@ final class Releaser {
         });
     }
 
+    /** The rest of this key's work is off its thread, which deadlock detection must not blame for it. */
+    void disown(Tenure tenure) {
+        engine.disown(tenure.grant);
+        tenure.call.leftItsThread();
+    }
+
     /** Returns the tenures that have no user left and need not linger. */
-    private List<Tenure> end(Collection<Tenure> tenures) {
+    private List<Tenure> end(List<Tenure> tenures) {
+        if (tenures.isEmpty()) {
+            return tenures;
+        }
         List<Tenure> ended = new ArrayList<>(tenures.size());
         for (Tenure tenure : tenures) {
             if (!tenure.drop()) {
                 continue;
-            }
-            if (tenure.thread != null) {
-                tenure.thread.remove(tenure);
             }
             long linger = tenure.timeToLinger();
             if (linger > 0 && tenure.grant.loss() == null) {
@@ -78,21 +66,8 @@ final class Releaser {
     }
 
     private void report(Tenure tenure) {
-        if (tenure.call.released(tenure.grant) && openCalls.decrementAndGet() == 0 && idleAwaited) {
-            signalIfIdle();
+        if (tenure.call.released(tenure.grant)) {
+            openCalls.remove(tenure.call);
         }
-    }
-
-    private void signalIfIdle() {
-        List<CompletableFuture<Void>> idle;
-        synchronized (idleWaiters) {
-            if (openCalls.get() > 0) {
-                return;
-            }
-            idle = List.copyOf(idleWaiters);
-            idleWaiters.clear();
-            idleAwaited = false;
-        }
-        idle.forEach(waiter -> waiter.complete(null));
     }
 }

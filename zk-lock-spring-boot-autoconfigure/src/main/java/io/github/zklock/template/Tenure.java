@@ -3,17 +3,16 @@ package io.github.zklock.template;
 import io.github.zklock.LockLostException;
 import io.github.zklock.engine.call.Grant;
 import io.github.zklock.engine.format.Text;
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
-/** One granted key, kept for as long as any hold or transaction uses it. */
+/** One granted key, kept for as long as a thread or a detached hold uses it. */
 final class Tenure {
 
     final Grant grant;
     final CallRecord call;
-
-    /** The thread that may re-enter it; {@code null} when it belongs to a call. */
-    final @Nullable ThreadHolds thread;
 
     /** Whether work has committed under it, with no later work turned away for its loss. */
     volatile boolean committed;
@@ -21,10 +20,9 @@ final class Tenure {
     private final AtomicInteger users = new AtomicInteger(1);
     private volatile @Nullable Long keepUntil;
 
-    Tenure(Grant grant, CallRecord call, @Nullable ThreadHolds thread) {
+    Tenure(Grant grant, CallRecord call) {
         this.grant = grant;
         this.call = call;
-        this.thread = thread;
     }
 
     /** False when the last user has just left, on another thread. */
@@ -37,11 +35,16 @@ final class Tenure {
         return users.decrementAndGet() == 0;
     }
 
-    boolean isInUse() {
-        return users.get() > 0;
+    boolean hasOneUser() {
+        return users.get() == 1;
     }
 
-    void keepUntil(long time) {
+    /** Keeps the key taken for at least this long from now. */
+    void keepFor(Duration atLeast) {
+        if (atLeast.isZero()) {
+            return;
+        }
+        long time = System.nanoTime() + Math.min(TimeUnit.NANOSECONDS.convert(atLeast), Long.MAX_VALUE / 4);
         Long current = keepUntil;
         if (current == null || time - current > 0) {
             keepUntil = time;

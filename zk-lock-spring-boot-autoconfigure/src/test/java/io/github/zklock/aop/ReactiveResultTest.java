@@ -145,7 +145,7 @@ class ReactiveResultTest {
             subscription.dispose();
         }
 
-        cluster.here().locks().whenIdle().get();
+        eventually(() -> Cluster.isIdle(cluster.here().locks()));
         cluster.awaitNodes("feed", 0);
     }
 

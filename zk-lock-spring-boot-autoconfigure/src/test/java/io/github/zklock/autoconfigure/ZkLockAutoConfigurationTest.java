@@ -18,7 +18,7 @@ import io.github.zklock.ZkLock;
 import io.github.zklock.engine.LockEngine;
 import io.github.zklock.engine.format.InstanceData;
 import io.github.zklock.fixture.Cluster;
-import io.github.zklock.template.CommitGuard;
+import io.github.zklock.template.transaction.TransactionWatch;
 import jakarta.annotation.PostConstruct;
 import java.time.Duration;
 import java.util.List;
@@ -47,7 +47,7 @@ class ZkLockAutoConfigurationTest {
                     .hasSingleBean(ClusterMonitor.class)
                     .hasSingleBean(LeaderElection.class)
                     .hasSingleBean(CuratorFramework.class)
-                    .hasSingleBean(CommitGuard.class);
+                    .hasSingleBean(TransactionWatch.class);
             assertLocks(context);
         });
     }
@@ -222,7 +222,9 @@ class ZkLockAutoConfigurationTest {
                         "io.micrometer.core",
                         "reactor"))
                 .run(context -> {
-                    assertThat(context).doesNotHaveBean(CommitGuard.class).doesNotHaveBean("zkLockPasswordSanitizer");
+                    assertThat(context)
+                            .doesNotHaveBean(TransactionWatch.class)
+                            .doesNotHaveBean("zkLockPasswordSanitizer");
                     assertLocks(context);
                 });
     }

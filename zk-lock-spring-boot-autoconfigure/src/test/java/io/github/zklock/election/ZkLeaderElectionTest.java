@@ -154,7 +154,7 @@ class ZkLeaderElectionTest {
         context.close();
 
         assertThat(List.copyOf(indexer.log)).containsExactly("stop");
-        assertThat(member.locks().whenIdle()).isDone();
+        assertThat(Cluster.isIdle(member.locks())).isTrue();
         assertThat(cluster.isFree(KEY)).isTrue();
     }
 

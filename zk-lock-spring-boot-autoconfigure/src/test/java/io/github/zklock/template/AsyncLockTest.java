@@ -68,7 +68,7 @@ class AsyncLockTest {
             }
         }
         cluster.awaitNodes("k", 0);
-        assertThat(a.whenIdle()).succeedsWithin(LONG);
+        eventually(() -> Cluster.isIdle(a));
     }
 
     @Test

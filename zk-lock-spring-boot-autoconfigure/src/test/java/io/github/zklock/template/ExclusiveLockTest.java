@@ -26,6 +26,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BooleanSupplier;
 import org.apache.curator.framework.imps.DefaultACLProvider;
 import org.apache.zookeeper.data.ACL;
 import org.junit.jupiter.api.Test;
@@ -309,18 +310,18 @@ class ExclusiveLockTest {
                 .cause()
                 .isInstanceOf(LockUnavailableException.class)
                 .hasMessageContaining("shutting down");
-        CompletableFuture<Void> idle = a.whenIdle();
+        BooleanSupplier atWork = a.presentWork(new Thread());
         a.acquire("free").close();
-        assertThat(idle).isNotDone();
+        assertThat(atWork.getAsBoolean()).isTrue();
         running.close();
-        assertThat(idle).isCompleted();
+        assertThat(atWork.getAsBoolean()).isFalse();
     }
 
     @Test
     void holdAtLeastKeepsTheKeyWithoutBlockingOrReentry() {
         long start = System.nanoTime();
         a.acquire(LockRequest.of("long").holdAtLeast(Duration.ofHours(1))).close();
-        assertThat(a.whenIdle()).isCompleted();
+        assertThat(Cluster.isIdle(a)).isTrue();
         assertThat(a.tryAcquire("long", ZERO)).isEmpty();
         assertThat(b.tryAcquire(LockRequest.of("long").holdAtLeast(LONG))).isEmpty();
 

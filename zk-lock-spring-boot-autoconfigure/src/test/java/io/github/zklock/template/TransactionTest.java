@@ -11,6 +11,7 @@ import io.github.zklock.LockLostException;
 import io.github.zklock.LockRequest;
 import io.github.zklock.engine.EngineSettings;
 import io.github.zklock.fixture.Cluster;
+import io.github.zklock.template.transaction.TransactionWatch;
 import jakarta.persistence.Entity;
 import jakarta.persistence.EntityManager;
 import jakarta.persistence.Id;
@@ -24,6 +25,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.springframework.beans.factory.support.DefaultListableBeanFactory;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.embedded.EmbeddedDatabase;
 import org.springframework.jdbc.datasource.embedded.EmbeddedDatabaseBuilder;
@@ -116,7 +118,8 @@ class TransactionTest {
         void createTable() {
             jdbc.execute("create table counter (id int primary key, total int); insert into counter values (1, 0)");
             PlatformTransactionManager manager = manager(database);
-            assertThat(new CommitGuard().postProcessBeforeInitialization(manager, "manager"))
+            assertThat(new TransactionWatch(new DefaultListableBeanFactory(), new CommitGuard())
+                            .postProcessAfterInitialization(manager, "manager"))
                     .isSameAs(manager);
             transaction = new TransactionTemplate(manager);
             newTransaction = new TransactionTemplate(manager);
@@ -125,7 +128,7 @@ class TransactionTest {
 
         @AfterEach
         void everyHoldHasEnded() {
-            assertThat(locks.whenIdle()).isCompleted();
+            assertThat(Cluster.isIdle(locks)).isTrue();
             database.shutdown();
         }
 

@@ -1,0 +1,73 @@
+package io.github.zklock.autoconfigure;
+
+import io.github.zklock.engine.LockEngine;
+import io.github.zklock.engine.runtime.Threads;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.beans.factory.DisposableBean;
+import org.springframework.beans.factory.config.BeanPostProcessor;
+import org.springframework.core.PriorityOrdered;
+
+/**
+ * Ends the session once every other bean is gone, and never under a running body. It is a post-processor only because
+ * Spring creates those first, and so destroys them last: executors finish their tasks while they are destroyed.
+ */
+final class SessionCloser implements BeanPostProcessor, PriorityOrdered, DisposableBean {
+
+    private static final Logger log = LoggerFactory.getLogger(SessionCloser.class);
+
+    private volatile @Nullable Destination destination;
+    private volatile @Nullable LockEngine engine;
+    private volatile @Nullable Holders holders;
+
+    Destination closeLater(Destination destination) {
+        this.destination = destination;
+        return destination;
+    }
+
+    LockEngine closeLater(LockEngine engine) {
+        this.engine = engine;
+        return engine;
+    }
+
+    void waitFor(Holders holders) {
+        this.holders = holders;
+    }
+
+    @Override
+    public int getOrder() {
+        return HIGHEST_PRECEDENCE;
+    }
+
+    @Override
+    public void destroy() {
+        Holders last = holders;
+        if (last == null || last.refuseNewAndAwait()) {
+            close();
+            return;
+        }
+        log.warn("Work is still running under a lock. Its keys stay taken until it ends; if the process ends first,"
+                + " until the session has timed out.");
+        Threads.named("zk-lock-shutdown")
+                .newThread(() -> {
+                    last.awaitWithoutBound();
+                    close();
+                })
+                .start();
+    }
+
+    private void close() {
+        if (engine != null) {
+            engine.close();
+        }
+        try {
+            if (destination != null) {
+                destination.close();
+            }
+        } catch (IOException e) {
+            log.warn("Could not stop the embedded server", e);
+        }
+    }
+}

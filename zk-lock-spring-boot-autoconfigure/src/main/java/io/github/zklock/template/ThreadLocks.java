@@ -1,0 +1,153 @@
+package io.github.zklock.template;
+
+import io.github.zklock.HeldLock;
+import io.github.zklock.LockInterruptedException;
+import io.github.zklock.LockRequest;
+import io.github.zklock.engine.LockEngine;
+import io.github.zklock.engine.call.Grant;
+import io.github.zklock.engine.format.Text;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Takes keys for the calling thread. It asks the engine only for those that the thread does not hold yet. */
+final class ThreadLocks {
+
+    private final LockEngine engine;
+    private final LockObserver observer;
+    private final GrantHook hook;
+    private final OpenCalls openCalls;
+    private final Releaser releaser;
+
+    ThreadLocks(LockEngine engine, LockObserver observer, GrantHook hook, OpenCalls openCalls, Releaser releaser) {
+        this.engine = engine;
+        this.observer = observer;
+        this.hook = hook;
+        this.openCalls = openCalls;
+        this.releaser = releaser;
+    }
+
+    /** @param loose the caller's stack if it may leave the hold open; {@code null} if the same block closes it */
+    Hold acquire(LockRequest request, Duration waitFor, boolean interruptible, @Nullable CallStack loose)
+            throws InterruptedException {
+        ThreadKeys thread = ThreadKeys.of(releaser);
+        List<ThreadKey> keys = new ArrayList<>(request.claims().size());
+        Hold hold = null;
+        try {
+            Duration left = waitFor;
+            List<LockRequest.Claim> claims = request.claims();
+            for (LockRequest.Claim claim : claims) {
+                ThreadKey key = thread.get(claim.key());
+                if (key != null) {
+                    Reentry.evictStrangers(key, loose);
+                    left = Reentry.awaitTurn(key, left, interruptible);
+                    if (key.enter()) {
+                        keys.add(key);
+                        Reentry.check(key, claim);
+                    }
+                }
+            }
+            if (keys.isEmpty()) {
+                await(request, claims, left, interruptible, thread, keys);
+            } else if (keys.size() < claims.size()) {
+                await(request, notHeld(claims, thread), left, interruptible, thread, keys);
+                keys.sort(Comparator.comparing(key -> key.tenure.grant.key()));
+            }
+            for (ThreadKey key : keys) {
+                key.tenure.keepFor(request.holdAtLeast());
+            }
+            hold = new Hold(releaser, thread, keys, request.untilTransactionEnds());
+        } finally {
+            if (hold == null) {
+                releaser.drop(thread.leave(keys));
+            }
+        }
+        if (loose != null) {
+            for (ThreadKey key : keys) {
+                key.loose = new LooseHold(hold, loose, key.loose);
+            }
+            TaskScope.watch(hold);
+        }
+        return hold;
+    }
+
+    @Nullable
+    Supplier<@Nullable HeldLock> reentry(LockRequest request) {
+        ThreadKeys thread = ThreadKeys.of(releaser);
+        List<Tenure> tenures = new ArrayList<>(request.claims().size());
+        for (LockRequest.Claim claim : request.claims()) {
+            ThreadKey key = thread.get(claim.key());
+            if (key != null) {
+                Reentry.evictStrangers(key, null);
+            }
+            if (key == null || !key.isInUse() || !key.tenure.grant.kind().covers(claim.kind())) {
+                return null;
+            }
+            tenures.add(key.tenure);
+        }
+        return () -> {
+            List<Tenure> retained = tenures.stream().filter(Tenure::retain).toList();
+            if (retained.size() == tenures.size()) {
+                return new Hold(releaser, retained);
+            }
+            releaser.dropAsync(retained, () -> {});
+            return null;
+        };
+    }
+
+    static LockInterruptedException interrupted(LockRequest request, InterruptedException cause) {
+        return new LockInterruptedException(
+                request.key(), "The wait for lock " + Text.quote(request.key()) + " was interrupted.", cause);
+    }
+
+    private static List<LockRequest.Claim> notHeld(List<LockRequest.Claim> claims, ThreadKeys thread) {
+        return claims.stream()
+                .filter(claim -> {
+                    ThreadKey key = thread.get(claim.key());
+                    return key == null || !key.isInUse();
+                })
+                .toList();
+    }
+
+    /** Adds the new keys to {@code keys} as soon as they are granted, so that any failure releases them. */
+    private void await(
+            LockRequest request,
+            List<LockRequest.Claim> claims,
+            Duration waitFor,
+            boolean interruptible,
+            ThreadKeys thread,
+            List<ThreadKey> keys)
+            throws InterruptedException {
+        // Work that is under way may need more keys to finish.
+        boolean isNewWork = !thread.holdsAny();
+        if (isNewWork && openCalls.isRefusing()) {
+            throw OpenCalls.refusal(request.key());
+        }
+        CallRecord call = new CallRecord(observer, request, Thread.currentThread());
+        GrantHook.Call hooked = GrantHook.Call.NONE;
+        List<Grant> grants;
+        try {
+            hooked = hook.beforeWait(request, claims, waitFor);
+            grants = engine.acquire(claims, waitFor, thread.owner, interruptible);
+        } catch (InterruptedException | RuntimeException | Error e) {
+            RuntimeException better = hooked.failed(e);
+            if (better != null) {
+                call.failed(better);
+                throw better;
+            }
+            call.failed(e instanceof InterruptedException interrupt ? interrupted(request, interrupt) : e);
+            throw e;
+        }
+        call.hooked = hooked;
+        for (Tenure tenure : openCalls.begin(call, grants)) {
+            keys.add(thread.add(tenure));
+        }
+        hooked.granted(grants);
+        if (isNewWork && openCalls.isRefusing()) {
+            throw OpenCalls.refusal(request.key());
+        }
+    }
+}

@@ -1,0 +1,46 @@
+package io.github.zklock.template.transaction;
+
+import org.jspecify.annotations.Nullable;
+import org.springframework.transaction.PlatformTransactionManager;
+import org.springframework.transaction.TransactionExecution;
+import org.springframework.transaction.TransactionExecutionListener;
+
+/** Reports one manager's transactions. A savepoint is no transaction of its own. */
+final class ManagerListener implements TransactionExecutionListener {
+
+    private final PlatformTransactionManager manager;
+    private final CommitListener commits;
+
+    ManagerListener(PlatformTransactionManager manager, CommitListener commits) {
+        this.manager = manager;
+        this.commits = commits;
+    }
+
+    @Override
+    public void afterBegin(TransactionExecution transaction, @Nullable Throwable failure) {
+        if (failure == null && !transaction.isNested()) {
+            ThreadTransactions.begin(new RunningTransaction(manager, transaction));
+        }
+    }
+
+    @Override
+    public void beforeCommit(TransactionExecution transaction) {
+        if (!transaction.isNested()) {
+            commits.beforeCommit();
+            ThreadTransactions.beforeCommit(transaction);
+        }
+    }
+
+    @Override
+    public void afterCommit(TransactionExecution transaction, @Nullable Throwable failure) {
+        if (failure == null && !transaction.isNested() && !transaction.isReadOnly()) {
+            commits.committed();
+        }
+        ThreadTransactions.end(transaction);
+    }
+
+    @Override
+    public void afterRollback(TransactionExecution transaction, @Nullable Throwable failure) {
+        ThreadTransactions.end(transaction);
+    }
+}
