@@ -89,7 +89,8 @@ final class ApiListing {
             add(type, modifiers(field) + field.getGenericType().getTypeName() + " " + field.getName() + value);
         }
         List<Method> methods = Stream.concat(Stream.of(type.getMethods()), Stream.of(type.getDeclaredMethods()))
-                .filter(method -> isVisible(method) && (isOurs(method.getDeclaringClass()) || isInheritedDuty(type, method)))
+                .filter(method ->
+                        isVisible(method) && (isOurs(method.getDeclaringClass()) || isInheritedDuty(type, method)))
                 .distinct()
                 .toList();
         methods.forEach(method -> describe(type, method, open));
@@ -124,7 +125,9 @@ final class ApiListing {
         if (open && !type.isInterface() && !Modifier.isFinal(method.getModifiers())) {
             add(type, name + " can be overridden");
         }
-        if (!method.getReturnType().isPrimitive() && !type.isAnnotation() && !isNullable(method.getAnnotatedReturnType())) {
+        if (!method.getReturnType().isPrimitive()
+                && !type.isAnnotation()
+                && !isNullable(method.getAnnotatedReturnType())) {
             add(type, name + " is not @Nullable");
         }
     }

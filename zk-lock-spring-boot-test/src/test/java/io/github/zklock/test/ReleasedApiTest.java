@@ -37,7 +37,8 @@ class ReleasedApiTest {
     void noReleasedTypeAsksForAnotherMethodOrAttribute() {
         Set<String> types = released.stream().map(ReleasedApiTest::typeOf).collect(toSet());
         assertThat(today.stream()
-                        .filter(line -> line.contains(DUTY) && types.contains(typeOf(line)) && !released.contains(line)))
+                        .filter(line ->
+                                line.contains(DUTY) && types.contains(typeOf(line)) && !released.contains(line)))
                 .as("new duties; give each a default")
                 .isEmpty();
     }
