@@ -49,6 +49,8 @@
     <maven.javadoc.skip>${maven.deploy.skip}</maven.javadoc.skip>
     <!-- JUnit tags that need more than a JDK, or more time than CI has. -->
     <excludedGroups>slow,browser,mariadb,postgres</excludedGroups>
+    <!-- Test JVMs are short-lived, so the optimizing compiler costs more than it gives. -->
+    <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:-UsePerfData -Xms256m</argLine>
     <errorprone.common>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/target/.*</errorprone.common>
 
     <spring-boot.version>3.5.16</spring-boot.version>
@@ -148,6 +150,10 @@
           <configuration>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
             <redirectTestOutputToFile>true</redirectTestOutputToFile>
+            <systemPropertyVariables>
+              <!-- For the servers inside test JVMs. -->
+              <zookeeper.forceSync>no</zookeeper.forceSync>
+            </systemPropertyVariables>
           </configuration>
         </plugin>
         <plugin>

@@ -13,6 +13,13 @@
   <name>zk-lock auto-configuration</name>
   <description>The zk-lock API, engine and Spring Boot auto-configuration.</description>
 
+  <properties>
+    <!-- More than the cores, because most of these tests wait for sessions and elections. -->
+    <forkCount>6</forkCount>
+    <!-- Puts the packages with the longest tests in the first half, so that the forks end together. -->
+    <surefire.runOrder>reversealphabetical</surefire.runOrder>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.springframework.boot</groupId>
