@@ -18,7 +18,6 @@ import java.util.concurrent.locks.LockSupport;
 /** Writes one call to the journal: its acquire, its holds, and its release. */
 final class Attempt {
 
-    private static final Duration ALWAYS_ON_TIME = Duration.ofSeconds(1);
     private static final long LOOK_EVERY_NANOS = Duration.ofMillis(5).toNanos();
 
     private final Journal journal;
@@ -32,8 +31,7 @@ final class Attempt {
         this.journal = journal;
         this.workload = workload;
         this.request = request;
-        Duration wait = request.waitFor().orElseThrow();
-        Duration limit = wait.compareTo(ALWAYS_ON_TIME) >= 0 ? wait : Worker.CONNECTION_TIMEOUT;
+        Duration limit = DeadlineCheck.limitOf(request.waitFor().orElseThrow(), Worker.CONNECTION_TIMEOUT);
         acquire = journal.call(workload, limit.toNanos());
     }
 

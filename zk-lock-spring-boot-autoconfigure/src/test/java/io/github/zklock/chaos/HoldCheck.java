@@ -21,7 +21,7 @@ public final class HoldCheck {
     private final Map<String, KeyHistory> keys = new HashMap<>();
     private long latestStart = Long.MIN_VALUE;
 
-    HoldCheck(Violations violations) {
+    public HoldCheck(Violations violations) {
         this.violations = violations;
     }
 
@@ -32,7 +32,7 @@ public final class HoldCheck {
         return violations;
     }
 
-    void accept(Hold hold) {
+    public void accept(Hold hold) {
         if (hold.from() < latestStart) {
             throw new IllegalArgumentException("The history is out of order at " + hold);
         }
@@ -45,8 +45,13 @@ public final class HoldCheck {
         }
     }
 
-    // Written apart from the library's own rules, so that a mistake there cannot hide itself here.
-    private static boolean share(LockKind a, LockKind b) {
+    /** Ends a hold that was accepted before its end was known. */
+    public void end(Hold hold) {
+        keys.get(hold.key()).open.remove(hold);
+    }
+
+    /** Written apart from the library's own rules, so that a mistake there cannot hide itself here. */
+    public static boolean share(LockKind a, LockKind b) {
         return (a.mode() == LockMode.READ && b.mode() == LockMode.READ) || (a.permits() > 1 && b.permits() > 1);
     }
 

@@ -2,6 +2,7 @@ package io.github.zklock.chaos;
 
 import io.github.zklock.chaos.Violations.Rule;
 import java.util.EnumMap;
+import java.util.EnumSet;
 import java.util.Locale;
 import java.util.Map;
 
@@ -11,7 +12,7 @@ record Report(Plan plan, Map<Fault, Long> faults, Verdict verdict) {
     @Override
     public String toString() {
         Map<Rule, Long> violations = new EnumMap<>(Rule.class);
-        for (Rule rule : Rule.values()) {
+        for (Rule rule : EnumSet.range(Rule.NO_CONFLICTING_HOLDS, Rule.NO_UNEXPECTED_ERROR)) {
             violations.put(rule, verdict.violations().count(rule));
         }
         return String.join(

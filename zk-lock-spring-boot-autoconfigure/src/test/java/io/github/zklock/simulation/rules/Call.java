@@ -1,0 +1,120 @@
+package io.github.zklock.simulation.rules;
+
+import io.github.zklock.LockKind;
+import io.github.zklock.LockRequest.Claim;
+import io.github.zklock.chaos.HoldCheck;
+import io.github.zklock.simulation.time.Host;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.BooleanSupplier;
+
+/** One call for some keys, from its start to its end, as its caller saw it. Only the {@link Referee} changes it. */
+public final class Call {
+
+    public enum State {
+        WAITING,
+        HOLDING,
+        RELEASING,
+        RELEASED,
+        /** The caller has left a hold to end by itself. */
+        LAPSED,
+        BUSY,
+        UNAVAILABLE,
+        DEADLOCKED,
+        CANCELLED,
+        CRASHED
+    }
+
+    /**
+     * What a grant gave for one claim.
+     *
+     * @param isHeld asks the holder, which may be done at any moment, even while its process is paused
+     */
+    public record Seat(Claim claim, long token, BooleanSupplier isHeld) {}
+
+    final Host host;
+    final List<Claim> claims;
+    final Duration waitFor;
+
+    State state = State.WAITING;
+    List<Seat> seats = List.of();
+    long session;
+    long startedAt;
+    long endedAt;
+
+    /** When the present wait or release began, by the host's clock. */
+    long stageBeganAt;
+
+    /** Calls that ended before this time have left nothing in this one's way. */
+    long cleanSince;
+
+    boolean lossSeen;
+    boolean lossReported;
+    int looksSinceLoss;
+
+    private final String name;
+
+    Call(String name, Host host, List<Claim> claims, Duration waitFor) {
+        this.name = name;
+        this.host = host;
+        this.claims = claims;
+        this.waitFor = waitFor;
+    }
+
+    public State state() {
+        return state;
+    }
+
+    public boolean isOver() {
+        return state != State.WAITING && state != State.HOLDING && state != State.RELEASING;
+    }
+
+    public boolean isHeld() {
+        for (Seat seat : seats) {
+            if (!seat.isHeld().getAsBoolean()) {
+                return false;
+            }
+        }
+        return state == State.HOLDING;
+    }
+
+    public boolean wasGranted() {
+        return !seats.isEmpty();
+    }
+
+    public boolean wasToldOfLoss() {
+        return lossReported;
+    }
+
+    /** The token of its first key. */
+    public long token() {
+        return seats.get(0).token();
+    }
+
+    /** From its start to its end, in true time. */
+    public Duration length() {
+        return Duration.ofNanos(endedAt - startedAt);
+    }
+
+    @Override
+    public String toString() {
+        return name;
+    }
+
+    /** Whether {@code others}, all at once, would keep a caller from {@code claim}. */
+    static boolean keepOut(List<Call> others, Claim claim) {
+        int sharers = 0;
+        for (Call other : others) {
+            for (Claim theirs : other.claims) {
+                if (theirs.key().equals(claim.key())) {
+                    if (!HoldCheck.share(theirs.kind(), claim.kind())) {
+                        return true;
+                    }
+                    sharers++;
+                }
+            }
+        }
+        LockKind kind = claim.kind();
+        return kind.permits() > 1 && sharers >= kind.permits();
+    }
+}

@@ -1,0 +1,132 @@
+package io.github.zklock.simulation.rules;
+
+import static java.util.stream.Collectors.joining;
+
+import io.github.zklock.LockRequest.Claim;
+import io.github.zklock.chaos.Violations;
+import io.github.zklock.simulation.rules.Call.Seat;
+import io.github.zklock.simulation.rules.Call.State;
+import io.github.zklock.simulation.time.Host;
+import io.github.zklock.simulation.time.Stage;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.BiPredicate;
+
+/** Is told each step of each call, and has all the rules judge it. */
+public final class Referee {
+
+    public final Violations violations = new Violations();
+    public final Weather weather;
+
+    private final Stage stage;
+    private final List<Call> everybody = new ArrayList<>();
+    private final List<Call> open = new ArrayList<>();
+    private final ExclusionRules exclusion;
+    private final LossRules losses;
+    private final DeadlineRules deadlines;
+    private final List<Rules> all;
+
+    /** {@code hasNode} tells whether a session has a node among a key's children. */
+    public Referee(Stage stage, long latency, Duration connectionTimeout, BiPredicate<Long, String> hasNode) {
+        this.stage = stage;
+        this.weather = new Weather(stage.agenda(), latency);
+        this.exclusion = new ExclusionRules(stage.agenda(), violations);
+        this.losses = new LossRules(weather, violations, hasNode);
+        this.deadlines = new DeadlineRules(connectionTimeout, violations);
+        this.all = List.of(
+                exclusion,
+                losses,
+                deadlines,
+                new RefusalRules(weather, violations, everybody),
+                new ProgressRules(stage.agenda(), weather, violations));
+    }
+
+    public List<Call> calls() {
+        return everybody;
+    }
+
+    /** Every key that has been asked for. */
+    public List<String> keys() {
+        return everybody.stream()
+                .flatMap(call -> call.claims.stream())
+                .map(Claim::key)
+                .distinct()
+                .toList();
+    }
+
+    public boolean isIdle() {
+        return open.isEmpty();
+    }
+
+    public Call asks(Host host, List<Claim> claims, Duration waitFor) {
+        Call call = new Call("call" + (everybody.size() + 1), host, claims, waitFor);
+        call.startedAt = stage.now();
+        call.stageBeganAt = host.uptime();
+        call.cleanSince = weather.lastCalm();
+        everybody.add(call);
+        open.add(call);
+        stage.trace()
+                .note(host, () -> call + " asks for " + describe(claims) + " within " + waitFor.toMillis() + " ms");
+        return call;
+    }
+
+    public void granted(Call call, long session, List<Seat> seats) {
+        call.session = session;
+        call.seats = seats;
+        moves(call, State.HOLDING);
+        stage.trace()
+                .note(
+                        call.host,
+                        () -> call + " has the tokens "
+                                + seats.stream().map(Seat::token).toList());
+        for (Rules rules : all) {
+            rules.granted(call);
+        }
+    }
+
+    public void moves(Call call, State next) {
+        stage.trace().note(call.host, () -> call + " is " + next);
+        State before = call.state;
+        call.state = next;
+        if (call.isOver()) {
+            call.endedAt = stage.now();
+            open.remove(call);
+        }
+        for (Rules rules : all) {
+            rules.left(before, call);
+        }
+        call.stageBeganAt = call.host.uptime();
+    }
+
+    public void toldOfLoss(Call call) {
+        stage.trace().note(call.host, () -> call + " is told of its loss");
+        losses.told(call);
+    }
+
+    public void sessionEnded(long session) {
+        losses.sessionEnded(session, open);
+    }
+
+    /** The host has stood still from {@code since}, by its own uptime, until now. */
+    public void paused(Host host, long since) {
+        deadlines.paused(host, since);
+    }
+
+    /** From now on the key may have two holders, because something that the guarantees assume was broken. */
+    public void waiveExclusion(String key) {
+        exclusion.waive(key);
+    }
+
+    public void look() {
+        for (Rules rules : all) {
+            rules.look(open);
+        }
+    }
+
+    private static String describe(List<Claim> claims) {
+        return claims.stream()
+                .map(claim -> claim.key() + " (" + claim.kind() + ")")
+                .collect(joining(", "));
+    }
+}

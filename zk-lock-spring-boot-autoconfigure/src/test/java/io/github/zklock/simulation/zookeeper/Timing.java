@@ -1,0 +1,14 @@
+package io.github.zklock.simulation.zookeeper;
+
+/**
+ * How fast an ensemble is, in nanoseconds.
+ *
+ * @param tick the servers' {@code tickTime}
+ * @param latency the usual time of a message, one way, and of a commit
+ */
+public record Timing(long tick, long latency) {
+
+    long grant(long sessionTimeout) {
+        return Math.max(2 * tick, Math.min(20 * tick, sessionTimeout));
+    }
+}
