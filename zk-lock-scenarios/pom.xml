@@ -17,7 +17,7 @@
   <modules>
     <module>advice</module>
     <module>data</module>
-    <module>web</module>
+    <module>threads</module>
   </modules>
 
   <properties>

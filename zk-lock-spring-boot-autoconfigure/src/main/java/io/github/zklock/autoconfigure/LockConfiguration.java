@@ -10,6 +10,8 @@ import io.github.zklock.template.GrantHook;
 import io.github.zklock.template.LockObserver;
 import io.github.zklock.template.ZkLockTemplate;
 import io.github.zklock.template.transaction.TransactionWatch;
+import org.springframework.aot.hint.MemberCategory;
+import org.springframework.aot.hint.annotation.RegisterReflection;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.annotation.Qualifier;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
@@ -20,6 +22,8 @@ import org.springframework.context.ApplicationEventPublisher;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.DependsOn;
+import org.springframework.scheduling.concurrent.ThreadPoolTaskExecutor;
+import org.springframework.scheduling.concurrent.ThreadPoolTaskScheduler;
 
 /** The template, and what stands on it. */
 @Configuration(proxyBeanMethods = false)
@@ -58,6 +62,14 @@ class LockConfiguration {
             ObjectProvider<ZkLockTemplate> template,
             ObjectProvider<ZkClusterMonitor> monitor) {
         return new GracefulShutdown(context, engine, closer, template.getIfUnique(), monitor.getIfUnique());
+    }
+
+    @Bean
+    @RegisterReflection(
+            classes = {ThreadPoolTaskExecutor.class, ThreadPoolTaskScheduler.class},
+            memberCategories = MemberCategory.DECLARED_FIELDS)
+    static TaskBoundaries zkLockTaskBoundaries() {
+        return new TaskBoundaries();
     }
 
     @Configuration(proxyBeanMethods = false)

@@ -26,7 +26,7 @@ final class CallStack {
 
     /** Packages whose frames lie between a dispatcher and the task's own code. */
     private static final List<String> PLUMBING =
-            List.of("java.", "jdk.", "io.netty.", "kotlin.", "reactor.", "org.springframework.");
+            List.of("java.", "jdk.", "io.micrometer.", "io.netty.", "kotlin.", "reactor.", "org.springframework.");
 
     private final Throwable recorded = new Throwable();
     private @Nullable List<StackTraceElement> frames;

@@ -115,6 +115,11 @@ final class Hold implements HeldLock, Abandonable {
 
     @Override
     public void detach() {
+        detach(true);
+    }
+
+    /** @param byHolder false when the thread has turned to other work, whose transactions have no claim on the keys */
+    private void detach(boolean byHolder) {
         Attachment own;
         synchronized (this) {
             own = attachment;
@@ -129,7 +134,7 @@ final class Hold implements HeldLock, Abandonable {
             attachment = null;
         }
         own.keys.forEach(key -> key.yieldTo(end()));
-        releaser.drop(leave(own));
+        releaser.drop(leave(own, byHolder));
     }
 
     @Override
@@ -141,7 +146,7 @@ final class Hold implements HeldLock, Abandonable {
                             + " detach() on a hold that is meant to last; ask for several keys in one request.",
                     Text.quote(key()),
                     Text.quote(Thread.currentThread().getName()));
-            detach();
+            detach(false);
             tenures.stream().filter(Tenure::hasOneUser).forEach(tenure -> tenure.call.abandoned());
         }
     }
@@ -150,7 +155,7 @@ final class Hold implements HeldLock, Abandonable {
     public void close() {
         if (beginClose()) {
             Attachment own = attachment;
-            releaser.drop(own == null ? tenures : leave(own));
+            releaser.drop(own == null ? tenures : leave(own, own.thread.isCurrentThread()));
             RuntimeException failure = endClose(misuseOf(own));
             if (failure != null) {
                 throw failure;
@@ -167,7 +172,7 @@ final class Hold implements HeldLock, Abandonable {
         }
         Attachment own = attachment;
         RuntimeException misuse = misuseOf(own);
-        releaser.dropAsync(own == null ? tenures : leave(own), () -> {
+        releaser.dropAsync(own == null ? tenures : leave(own, own.thread.isCurrentThread()), () -> {
             RuntimeException failure = endClose(misuse);
             if (failure == null) {
                 done.complete(null);
@@ -207,9 +212,9 @@ final class Hold implements HeldLock, Abandonable {
     }
 
     /** Returns the tenures that the thread has no more use for. */
-    private List<Tenure> leave(Attachment own) {
+    private List<Tenure> leave(Attachment own, boolean byHolder) {
         own.scope.close();
-        if (own.thread.isCurrentThread()) {
+        if (byHolder) {
             keepForTransactions(own);
         }
         return own.thread.leave(own.keys);
