@@ -1,6 +1,10 @@
 package io.github.zklock.aop;
 
 import io.github.zklock.LockTimeoutException;
+import io.github.zklock.aop.check.Declaration;
+import io.github.zklock.aop.check.Declarations;
+import io.github.zklock.aop.check.Mistake;
+import io.github.zklock.aop.check.Names;
 import java.lang.reflect.Method;
 import java.util.Arrays;
 import java.util.List;

@@ -5,6 +5,15 @@ import io.github.zklock.LockRequest;
 import io.github.zklock.LockRequest.Claim;
 import io.github.zklock.OnBusy;
 import io.github.zklock.ZkLock;
+import io.github.zklock.aop.check.Declaration;
+import io.github.zklock.aop.check.Mistake;
+import io.github.zklock.aop.check.Names;
+import io.github.zklock.aop.check.Reachability;
+import io.github.zklock.aop.key.Compilers;
+import io.github.zklock.aop.key.Condition;
+import io.github.zklock.aop.key.KeyTemplate;
+import io.github.zklock.aop.key.KeyTemplateParser;
+import io.github.zklock.aop.key.Parameters;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.time.Duration;
@@ -105,20 +114,8 @@ final class LockedMethod {
     private static Rule rule(ZkLock lock, String template, Parameters parameters, Compilers compilers) {
         return new Rule(
                 KeyTemplateParser.parse(template, parameters, compilers),
-                kind(lock),
+                Declaration.kind(lock),
                 lock.condition().isBlank() ? null : Condition.compile(lock.condition(), parameters, compilers));
-    }
-
-    static LockKind kind(ZkLock lock) {
-        if (lock.permits() < 1) {
-            throw new Mistake("permits is " + lock.permits() + ", so nobody could ever run", "Make it at least 1.");
-        }
-        try {
-            return new LockKind(lock.mode(), lock.permits());
-        } catch (IllegalArgumentException e) {
-            throw new Mistake(
-                    "permits = " + lock.permits() + " contradicts mode = " + lock.mode(), "Remove one of them.");
-        }
     }
 
     private BusyHandler chooseBusyHandler() {

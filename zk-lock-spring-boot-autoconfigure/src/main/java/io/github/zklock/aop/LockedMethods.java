@@ -1,5 +1,11 @@
 package io.github.zklock.aop;
 
+import io.github.zklock.aop.check.Declaration;
+import io.github.zklock.aop.check.Declarations;
+import io.github.zklock.aop.check.InvalidZkLockException;
+import io.github.zklock.aop.check.Mistake;
+import io.github.zklock.aop.check.SelfCalls;
+import io.github.zklock.aop.key.Compilers;
 import java.lang.reflect.Method;
 import java.util.LinkedHashMap;
 import java.util.Map;

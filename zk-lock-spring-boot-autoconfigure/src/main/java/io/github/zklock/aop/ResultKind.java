@@ -1,5 +1,7 @@
 package io.github.zklock.aop;
 
+import io.github.zklock.aop.check.Declaration;
+import io.github.zklock.aop.check.Mistake;
 import java.lang.reflect.Method;
 import java.util.Arrays;
 import java.util.Map;

@@ -1,6 +1,9 @@
 package io.github.zklock.aop;
 
 import io.github.zklock.DistributedLockTemplate;
+import io.github.zklock.aop.check.InvalidZkLockException;
+import io.github.zklock.aop.check.Mistake;
+import io.github.zklock.aop.check.Reachability;
 import java.lang.reflect.Method;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;

@@ -1,5 +1,6 @@
 package io.github.zklock.aop;
 
+import io.github.zklock.aop.check.Declarations;
 import java.lang.reflect.Method;
 import org.aopalliance.aop.Advice;
 import org.springframework.aop.ClassFilter;

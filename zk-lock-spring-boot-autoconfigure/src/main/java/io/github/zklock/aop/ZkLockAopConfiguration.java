@@ -1,6 +1,8 @@
 package io.github.zklock.aop;
 
 import io.github.zklock.DistributedLockTemplate;
+import io.github.zklock.aop.key.Compilers;
+import io.github.zklock.aop.key.Spel;
 import org.springframework.aop.config.AopConfigUtils;
 import org.springframework.beans.factory.config.BeanDefinition;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;

@@ -1,6 +1,9 @@
 package io.github.zklock.aop;
 
 import io.github.zklock.ZkLock;
+import io.github.zklock.aop.check.Declaration;
+import io.github.zklock.aop.check.Declarations;
+import io.github.zklock.aop.check.SelfCalls;
 import java.lang.reflect.Method;
 import java.util.List;
 import java.util.Map;

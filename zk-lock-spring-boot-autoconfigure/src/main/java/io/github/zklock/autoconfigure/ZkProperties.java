@@ -91,10 +91,12 @@ public record ZkProperties(
      *
      * @param root Node below which the keys live.
      * @param waitFor How long a call waits for a busy key, unless it says otherwise. Zero makes one attempt.
+     * @param order Order of the lock among the application's own aspects. Lower is further out.
      */
     public record Lock(
             @DefaultValue("/locks") String root,
-            @DefaultValue("30s") Duration waitFor) {
+            @DefaultValue("30s") Duration waitFor,
+            @DefaultValue("2147482647") int order) {
 
         /** Refuses bad values. */
         public Lock {

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import io.github.zklock.LockMode;
 import io.github.zklock.OnBusy;
 import io.github.zklock.ZkLock;
+import io.github.zklock.aop.check.InvalidZkLockException;
 import io.github.zklock.autoconfigure.ZkLockAutoConfiguration;
 import io.github.zklock.fixture.Cluster;
 import jakarta.annotation.PostConstruct;

@@ -1,12 +1,13 @@
-package io.github.zklock.aop;
+package io.github.zklock.aop.key;
 
+import io.github.zklock.aop.check.Mistake;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.ClassUtils;
 
 /** A compiled {@code condition}. Only a plain false turns a lock off: null, or text such as "no", is an error. */
-record Condition(String source, Value value) {
+public record Condition(String source, Value value) {
 
-    static Condition compile(String source, Parameters parameters, Compilers compilers) {
+    public static Condition compile(String source, Parameters parameters, Compilers compilers) {
         try {
             String expression = compilers.resolve(source);
             if (expression.startsWith("#{") && expression.endsWith("}")) {
@@ -22,7 +23,7 @@ record Condition(String source, Value value) {
         }
     }
 
-    boolean holds(@Nullable Object[] arguments) {
+    public boolean holds(@Nullable Object[] arguments) {
         try {
             if (value.read(arguments) instanceof Boolean result) {
                 return result;

@@ -1,4 +1,4 @@
-package io.github.zklock.aop;
+package io.github.zklock.aop.check;
 
 import java.lang.reflect.Method;
 import java.util.Arrays;
@@ -9,26 +9,26 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** Names things in messages. */
-final class Names {
+public final class Names {
 
     private Names() {}
 
-    static String lockOn(Method method) {
+    public static String lockOn(Method method) {
         return "@ZkLock on " + of(method) + ": ";
     }
 
-    static String of(Method method) {
+    public static String of(Method method) {
         return method.getDeclaringClass().getSimpleName() + "." + method.getName() + "(" + parameters(method) + ")";
     }
 
-    static String parameters(Method method) {
+    public static String parameters(Method method) {
         return Arrays.stream(method.getParameterTypes())
                 .map(Class::getSimpleName)
                 .collect(Collectors.joining(", "));
     }
 
     /** Suggests the candidate that is nearest to a misspelt name, or gives {@code otherwise} when there is none. */
-    static String suggest(String misspelt, Collection<String> candidates, String otherwise) {
+    public static String suggest(String misspelt, Collection<String> candidates, String otherwise) {
         String wanted = misspelt.toLowerCase(Locale.ROOT);
         return candidates.stream()
                 .sorted()

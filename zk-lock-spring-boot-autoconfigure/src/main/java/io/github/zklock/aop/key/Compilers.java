@@ -1,11 +1,12 @@
-package io.github.zklock.aop;
+package io.github.zklock.aop.key;
 
+import io.github.zklock.aop.check.Mistake;
 import java.time.Duration;
 import org.springframework.boot.convert.DurationStyle;
 import org.springframework.core.env.PropertyResolver;
 
 /** What an annotation's text is read with: the application's properties, and SpEL over its beans. */
-record Compilers(PropertyResolver properties, Spel spel) {
+public record Compilers(PropertyResolver properties, Spel spel) {
 
     String resolve(String text) {
         try {
@@ -17,7 +18,7 @@ record Compilers(PropertyResolver properties, Spel spel) {
         }
     }
 
-    Duration duration(String attribute, String text) {
+    public Duration duration(String attribute, String text) {
         String subject = attribute + " = \"" + text + "\"";
         String fix = "Write a whole number and a unit, such as \"500ms\", \"5s\" or \"2m\".";
         Duration duration;

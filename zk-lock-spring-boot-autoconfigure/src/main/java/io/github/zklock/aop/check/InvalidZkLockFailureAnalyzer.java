@@ -1,4 +1,4 @@
-package io.github.zklock.aop;
+package io.github.zklock.aop.check;
 
 import org.springframework.boot.diagnostics.AbstractFailureAnalyzer;
 import org.springframework.boot.diagnostics.FailureAnalysis;

@@ -1,5 +1,7 @@
-package io.github.zklock.aop;
+package io.github.zklock.aop.key;
 
+import io.github.zklock.aop.check.Mistake;
+import io.github.zklock.aop.check.Names;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;

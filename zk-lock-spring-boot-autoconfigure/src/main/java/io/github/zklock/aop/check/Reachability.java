@@ -1,4 +1,4 @@
-package io.github.zklock.aop;
+package io.github.zklock.aop.check;
 
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
@@ -7,11 +7,11 @@ import org.springframework.beans.factory.InitializingBean;
 import org.springframework.core.annotation.MergedAnnotations;
 
 /** Knows the methods whose calls never pass through a proxy. */
-final class Reachability {
+public final class Reachability {
 
     private Reachability() {}
 
-    static void check(Method method, Class<?> beanType) {
+    public static void check(Method method, Class<?> beanType) {
         int modifiers = method.getModifiers();
         if (Modifier.isPrivate(modifiers)) {
             throw unreachable("private", "Make it public, and call it from another bean.");
@@ -47,7 +47,7 @@ final class Reachability {
                 || (method.getName().equals("destroy") && DisposableBean.class.isAssignableFrom(beanType));
     }
 
-    static Mistake lifecycleCallback() {
+    public static Mistake lifecycleCallback() {
         return unreachable(
                 "a life-cycle callback, which Spring calls on the bare bean",
                 "Use DistributedLockTemplate in it, or make it an @EventListener of ApplicationReadyEvent.");

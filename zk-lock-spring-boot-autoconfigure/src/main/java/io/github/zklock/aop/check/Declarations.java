@@ -1,4 +1,4 @@
-package io.github.zklock.aop;
+package io.github.zklock.aop.check;
 
 import io.github.zklock.ZkLock;
 import java.lang.annotation.Annotation;
@@ -22,27 +22,27 @@ import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
 
 /** Finds which methods of a class are locked, and by which annotations. The nearest declaration wins. */
-final class Declarations {
+public final class Declarations {
 
     private final Map<Class<?>, Map<Method, Declaration>> byType = new ConcurrentHashMap<>();
     private final Map<Class<?>, Boolean> mentioningTypes = new ConcurrentHashMap<>();
     private final Map<Class<?>, Boolean> lockAnnotations = new ConcurrentHashMap<>();
 
     /** The locked methods of a class, each under its {@link #implementation}. */
-    Map<Method, Declaration> of(Class<?> type) {
+    public Map<Method, Declaration> of(Class<?> type) {
         return byType.computeIfAbsent(
                 ClassUtils.getUserClass(type), userType -> mentionsLock(userType) ? find(userType) : Map.of());
     }
 
     /** The method that runs when {@code method} is called on a {@code type}. */
-    static Method implementation(Method method, Class<?> type) {
+    public static Method implementation(Method method, Class<?> type) {
         // A JDK proxy's own methods have lost their generic types and parameter names.
         return Proxy.isProxyClass(type)
                 ? ClassUtils.getInterfaceMethodIfPossible(ClassUtils.getMostSpecificMethod(method, type), type)
                 : AopUtils.getMostSpecificMethod(method, type);
     }
 
-    static List<MergedAnnotation<ZkLock>> nearest(AnnotatedElement element, SearchStrategy strategy) {
+    public static List<MergedAnnotation<ZkLock>> nearest(AnnotatedElement element, SearchStrategy strategy) {
         return MergedAnnotations.from(element, strategy).stream(ZkLock.class)
                 .filter(MergedAnnotationPredicates.firstRunOf(MergedAnnotation::getAggregateIndex))
                 .toList();

@@ -1,6 +1,7 @@
-package io.github.zklock.aop;
+package io.github.zklock.aop.key;
 
 import io.github.zklock.LockRequest;
+import io.github.zklock.aop.check.Mistake;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -8,7 +9,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** A compiled key template: the parts to join, and nothing left to parse. */
-final class KeyTemplate {
+public final class KeyTemplate {
 
     private final String source;
     private final Value[] parts;
@@ -38,7 +39,7 @@ final class KeyTemplate {
     }
 
     /** The keys of one call: one, or every combination of its collections' elements. */
-    List<String> keys(@Nullable Object[] arguments) {
+    public List<String> keys(@Nullable Object[] arguments) {
         if (constant != null) {
             return constant;
         }

@@ -1,4 +1,4 @@
-package io.github.zklock.aop;
+package io.github.zklock.aop.check;
 
 import java.io.IOException;
 import java.io.InputStream;

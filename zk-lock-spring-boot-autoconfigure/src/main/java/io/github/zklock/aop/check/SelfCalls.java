@@ -1,8 +1,8 @@
-package io.github.zklock.aop;
+package io.github.zklock.aop.check;
 
 import io.github.zklock.ZkLock;
-import io.github.zklock.aop.SelfCallReader.SelfCall;
-import io.github.zklock.aop.SelfCallReader.Site;
+import io.github.zklock.aop.check.SelfCallReader.SelfCall;
+import io.github.zklock.aop.check.SelfCallReader.Site;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
@@ -20,7 +20,7 @@ import org.springframework.util.ReflectionUtils;
  * Refuses a class that calls one of its locked methods through {@code this}, and so past its proxy, unless the caller
  * holds the same template. A private method or a lambda holds what all of its own callers hold.
  */
-final class SelfCalls {
+public final class SelfCalls {
 
     private final Class<?> type;
     private final Map<Method, Declaration> locked;
@@ -35,7 +35,7 @@ final class SelfCalls {
         this.locked = locked;
     }
 
-    static void check(Map<Method, Declaration> locked) {
+    public static void check(Map<Method, Declaration> locked) {
         Class<?> type = locked.values().iterator().next().beanType();
         SelfCalls graph = new SelfCalls(type, locked);
         graph.read(type);
@@ -110,7 +110,7 @@ final class SelfCalls {
         return callee.locks().stream()
                 .allMatch(needed -> caller.locks().stream()
                         .anyMatch(held -> caller.template(held).equals(callee.template(needed))
-                                && LockedMethod.kind(held).covers(LockedMethod.kind(needed))
+                                && Declaration.kind(held).covers(Declaration.kind(needed))
                                 && (held.condition().isBlank()
                                         || held.condition().equals(needed.condition()))));
     }

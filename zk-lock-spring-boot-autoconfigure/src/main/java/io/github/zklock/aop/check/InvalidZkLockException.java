@@ -1,16 +1,16 @@
-package io.github.zklock.aop;
+package io.github.zklock.aop.check;
 
 import java.lang.reflect.Method;
 
 /** Stops start-up: a method would not be locked as its annotation says. */
-final class InvalidZkLockException extends IllegalStateException {
+public final class InvalidZkLockException extends IllegalStateException {
 
     private static final long serialVersionUID = 1;
 
     private final String problem;
     private final String fix;
 
-    InvalidZkLockException(Method method, Mistake mistake) {
+    public InvalidZkLockException(Method method, Mistake mistake) {
         super(Names.lockOn(method) + mistake.getMessage());
         this.problem = Names.lockOn(method) + mistake.problem() + ".";
         this.fix = mistake.fix();

@@ -1,6 +1,7 @@
-package io.github.zklock.aop;
+package io.github.zklock.aop.key;
 
 import io.github.zklock.LockRequest;
+import io.github.zklock.aop.check.Mistake;
 import java.lang.reflect.RecordComponent;
 import java.math.BigDecimal;
 import java.math.BigInteger;

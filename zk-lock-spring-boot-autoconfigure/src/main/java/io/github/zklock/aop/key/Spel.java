@@ -1,5 +1,6 @@
-package io.github.zklock.aop;
+package io.github.zklock.aop.key;
 
+import io.github.zklock.aop.check.Mistake;
 import io.github.zklock.engine.format.Text;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -23,14 +24,14 @@ import org.springframework.expression.spel.support.StandardEvaluationContext;
 import org.springframework.expression.spel.support.StandardTypeLocator;
 
 /** Compiles the SpEL in annotations. Arguments enter an expression only as variables, so their text stays text. */
-final class Spel {
+public final class Spel {
 
     private final SpelParserConfiguration configuration = new SpelParserConfiguration();
     private final SpelExpressionParser parser = new SpelExpressionParser(configuration);
     private final StandardEvaluationContext shared = new StandardEvaluationContext();
     private final BeanFactory beans;
 
-    Spel(ConfigurableBeanFactory beans) {
+    public Spel(ConfigurableBeanFactory beans) {
         this.beans = beans;
         shared.setBeanResolver(new BeanFactoryResolver(beans));
         shared.setTypeLocator(new StandardTypeLocator(beans.getBeanClassLoader()));

@@ -1,5 +1,8 @@
-package io.github.zklock.aop;
+package io.github.zklock.aop.key;
 
+import io.github.zklock.aop.check.Declaration;
+import io.github.zklock.aop.check.Mistake;
+import io.github.zklock.aop.check.Names;
 import java.lang.reflect.Method;
 import java.util.List;
 import java.util.regex.Pattern;
@@ -9,7 +12,7 @@ import org.springframework.core.ParameterNameDiscoverer;
 import org.springframework.core.ResolvableType;
 
 /** A locked method's parameters, by name or by position. */
-final class Parameters {
+public final class Parameters {
 
     private static final ParameterNameDiscoverer DISCOVERER = new DefaultParameterNameDiscoverer();
     private static final Pattern POSITION = Pattern.compile("[pa]\\d{1,3}");
@@ -17,7 +20,7 @@ final class Parameters {
     private final Declaration declaration;
     private final @Nullable List<String> names;
 
-    Parameters(Declaration declaration) {
+    public Parameters(Declaration declaration) {
         this.declaration = declaration;
         List<String> annotated = namesOf(declaration.annotated());
         this.names = annotated != null ? annotated : namesOf(declaration.method());

@@ -1,12 +1,13 @@
-package io.github.zklock.aop;
+package io.github.zklock.aop.key;
 
+import io.github.zklock.aop.check.Mistake;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Reads the syntax of a key template, once. */
-final class KeyTemplateParser {
+public final class KeyTemplateParser {
 
     private static final String NAME = "[\\p{L}_][\\p{L}\\p{N}_]*";
     private static final Pattern PATH = Pattern.compile(NAME + "(?:\\." + NAME + ")*");
@@ -30,7 +31,7 @@ final class KeyTemplateParser {
         this.compilers = compilers;
     }
 
-    static KeyTemplate parse(String template, Parameters parameters, Compilers compilers) {
+    public static KeyTemplate parse(String template, Parameters parameters, Compilers compilers) {
         try {
             return new KeyTemplateParser(template, parameters, compilers).parse();
         } catch (Mistake mistake) {

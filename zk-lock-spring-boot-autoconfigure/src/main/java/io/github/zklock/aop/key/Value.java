@@ -1,4 +1,4 @@
-package io.github.zklock.aop;
+package io.github.zklock.aop.key;
 
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
