@@ -61,7 +61,7 @@ class ManyKeysTest {
             }
             long millis = (System.nanoTime() - start) / 1_000_000;
             long peak = heap() - heapBefore;
-            assertThat(keyNodes(member)).isLessThan(Sweeper.MAX_KEYS + 2_000);
+            assertThat(keyNodes(member)).isLessThan(52_000);
             eventually().atMost(sweepAfter.plus(Cluster.LONG)).until(() -> keyNodes(member) == 1);
             long left = heap() - heapBefore;
             System.out.printf(

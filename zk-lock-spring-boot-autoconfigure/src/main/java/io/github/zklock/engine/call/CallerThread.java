@@ -1,14 +1,38 @@
 package io.github.zklock.engine.call;
 
-import io.github.zklock.engine.Acquisition;
+import io.github.zklock.engine.runtime.StackRoom;
+import io.github.zklock.engine.session.SessionRoom;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** The thread that made it, as deadlock detection sees it. It serves one engine, whose lock guards it. */
+/** A thread that takes locks, as deadlock detection sees it. It serves one engine, whose lock guards it. */
 public final class CallerThread {
 
-    public final Thread thread = Thread.currentThread();
+    final StackRoom stack = new StackRoom();
 
-    public int keysHeld;
+    /** How much of the {@link SessionRoom} its keys take. The thread itself reads it without the lock, as a hint. */
+    int bytesHeld;
 
-    public @Nullable Acquisition waitingFor;
+    @Nullable
+    Acquisition waitingFor;
+
+    private final Supplier<String> name;
+
+    /** Stands for the thread that calls this. */
+    public CallerThread() {
+        this.name = Thread.currentThread()::getName;
+    }
+
+    /** Stands for a chain of asynchronous calls, each of which is made when the last has been answered. */
+    public CallerThread(String name) {
+        this.name = () -> name;
+    }
+
+    String name() {
+        return name.get();
+    }
+
+    boolean holdsKeys() {
+        return bytesHeld > 0;
+    }
 }

@@ -18,11 +18,13 @@ import org.jspecify.annotations.Nullable;
  */
 public final class InstanceData {
 
+    static final String VERSION = "v=1";
+
     private InstanceData() {}
 
     /** The node data that describes {@code instance}. Its name is not part of it. */
     public static byte[] encode(Instance instance) {
-        StringJoiner fields = new StringJoiner("&").add("v=1");
+        StringJoiner fields = new StringJoiner("&").add(VERSION);
         Instant startedAt = instance.startedAt();
         add(fields, "app", instance.application());
         add(fields, "address", instance.address());
@@ -35,14 +37,7 @@ public final class InstanceData {
 
     /** The instance that {@code data} describes; only its name where the data is not ours. */
     public static Instance decode(String name, byte @Nullable [] data) {
-        Map<String, String> fields = new HashMap<>();
-        String text = data == null ? "" : new String(data, UTF_8);
-        if (text.startsWith("v=")) {
-            for (String field : text.split("&", -1)) {
-                String[] parts = field.split("=", 2);
-                fields.put(parts[0], parts.length > 1 ? parts[1] : "");
-            }
-        }
+        Map<String, String> fields = fields(data);
         return new Instance(
                 name,
                 read(fields, "address", Function.identity()),
@@ -53,13 +48,29 @@ public final class InstanceData {
                 read(fields, "started", millis -> Instant.ofEpochMilli(Long.parseLong(millis))));
     }
 
+    /** Whether some release of zk-lock wrote {@code data}. */
+    public static boolean isOurs(byte @Nullable [] data) {
+        return data != null && data.length >= 2 && data[0] == 'v' && data[1] == '=';
+    }
+
+    static Map<String, String> fields(byte @Nullable [] data) {
+        Map<String, String> fields = new HashMap<>();
+        if (data != null && isOurs(data)) {
+            for (String field : new String(data, UTF_8).split("&", -1)) {
+                String[] parts = field.split("=", 2);
+                fields.put(parts[0], parts.length > 1 ? parts[1] : "");
+            }
+        }
+        return fields;
+    }
+
     private static void add(StringJoiner fields, String name, @Nullable Object value) {
         if (value != null) {
             fields.add(name + "=" + URLEncoder.encode(value.toString(), UTF_8));
         }
     }
 
-    private static <T> @Nullable T read(Map<String, String> fields, String name, Function<String, T> parser) {
+    static <T> @Nullable T read(Map<String, String> fields, String name, Function<String, T> parser) {
         String value = fields.get(name);
         try {
             return value == null ? null : parser.apply(URLDecoder.decode(value, UTF_8));

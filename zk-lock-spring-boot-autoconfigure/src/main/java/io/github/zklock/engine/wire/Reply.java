@@ -1,11 +1,30 @@
 package io.github.zklock.engine.wire;
 
+import java.util.List;
 import java.util.Objects;
 import org.apache.zookeeper.KeeperException.Code;
+import org.apache.zookeeper.OpResult;
 import org.jspecify.annotations.Nullable;
 
 /** A request's outcome. The value is there when the code is {@code OK}, and for a refused transaction. */
 public record Reply<T>(Code code, @Nullable T value) {
+
+    /** The outcome of a transaction, whose refusal the client may report only among the results. */
+    static Reply<List<OpResult>> ofTransaction(Code code, @Nullable List<OpResult> results) {
+        return results != null && results.get(culprit(results)) instanceof OpResult.ErrorResult error
+                ? new Reply<>(Code.get(error.getErr()), results)
+                : new Reply<>(code, results);
+    }
+
+    /** The index of the operation that failed a transaction; 0 if it was refused as a whole. */
+    public static int culprit(@Nullable List<OpResult> results) {
+        for (int i = 0; results != null && i < results.size(); i++) {
+            if (results.get(i) instanceof OpResult.ErrorResult error && error.getErr() != Code.OK.intValue()) {
+                return i;
+            }
+        }
+        return 0;
+    }
 
     public boolean isOk() {
         return code == Code.OK;

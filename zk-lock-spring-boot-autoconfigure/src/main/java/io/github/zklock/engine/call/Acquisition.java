@@ -1,0 +1,257 @@
+package io.github.zklock.engine.call;
+
+import io.github.zklock.LockException;
+import io.github.zklock.LockRequest;
+import io.github.zklock.engine.key.KeyQueue;
+import io.github.zklock.engine.runtime.Agenda;
+import io.github.zklock.engine.runtime.Durations;
+import io.github.zklock.engine.runtime.Platform;
+import io.github.zklock.engine.session.Unavailable;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One call's way to all of its keys, or none. {@link Calls} decides when it has waited enough.
+ *
+ * <p>It asks for many keys at once, so that free ones share a write. As soon as one turns out busy, it gives up all
+ * later ones: a waiter keeps only keys that sort before the one it waits for, which rules out a deadlock.
+ */
+abstract class Acquisition extends OpenCalls.Call {
+
+    /** Where it finds its keys, and who hears how it fares. */
+    interface Host {
+
+        KeyQueue queueOf(String key);
+
+        void foundBusy(Acquisition call);
+
+        /** It has given up all its keys, and asks again when it is told to. */
+        void foundNoRoom(Acquisition call);
+
+        /** It has all its keys, has failed, or was abandoned. */
+        void finished(Acquisition call);
+
+        /** It is finished, and holds nothing. */
+        void closed(Acquisition call);
+
+        void afterUnlock(Runnable action);
+    }
+
+    final List<LockRequest.Claim> claims;
+    final @Nullable CallerThread caller;
+    final Platform platform;
+    final long startedAt;
+    final long waitFor;
+
+    /** Its place among the calls that wait for room; lower goes first. */
+    long rank;
+
+    boolean startedConnected;
+
+    /** Whether its time is up, so that it only waits for ZooKeeper's first answer. */
+    boolean overdue;
+
+    /** The deadline of a call that has no thread to keep it. */
+    Agenda.@Nullable Entry alarm;
+
+    private final List<Ticket> tickets;
+    private @Nullable Host host;
+
+    /** How many of the first tickets are granted. */
+    private int held;
+
+    /** How many tickets have not ended. */
+    private int live;
+
+    /** How many keys to ask for at once. It shrinks under contention, where most would be given up again. */
+    private int window;
+
+    private @Nullable Ticket lastBusy;
+    private Failures.@Nullable Failure failure;
+    private String failedKey = "";
+    private volatile boolean done;
+
+    /** {@code claims} are sorted by key. */
+    Acquisition(List<LockRequest.Claim> claims, Duration waitFor, @Nullable CallerThread caller, Platform platform) {
+        this.claims = claims;
+        this.caller = caller;
+        this.platform = platform;
+        this.startedAt = platform.clock().now();
+        this.waitFor = Durations.nanos(waitFor);
+        this.overdue = this.waitFor == 0;
+        this.tickets = new ArrayList<>(claims.size());
+    }
+
+    /** Tells the caller that it is done. It runs outside the lock, must not block, and may run twice. */
+    abstract void wake();
+
+    long deadline() {
+        return startedAt + waitFor;
+    }
+
+    boolean isDone() {
+        return done;
+    }
+
+    /** The outcome, once done. The exception is made here so that it has the caller's stack. */
+    @Nullable
+    LockException failure() {
+        return failure == null ? null : failure.forKey(failedKey);
+    }
+
+    List<Grant> grants() {
+        return Collections.unmodifiableList(tickets);
+    }
+
+    /** The ticket that it waits for; {@code null} while it waits for room. */
+    @Nullable
+    Ticket awaited() {
+        return held < tickets.size() ? tickets.get(held) : null;
+    }
+
+    String awaitedKey() {
+        return claims.get(Math.min(held, claims.size() - 1)).key();
+    }
+
+    /** The last ticket that had to wait for somebody else. */
+    @Nullable
+    Ticket lastBusy() {
+        return lastBusy;
+    }
+
+    /** Whether it would give up {@code ticket} rather than wait with it. */
+    boolean mayGiveUp(Ticket ticket) {
+        return !done && ticket.index > held;
+    }
+
+    Host host() {
+        return Objects.requireNonNull(host);
+    }
+
+    void begin(Host host) {
+        this.host = host;
+        if (caller != null) {
+            caller.waitingFor = this;
+        }
+    }
+
+    void askForKeys() {
+        window = claims.size();
+        askForMore();
+    }
+
+    void fail(String key, Failures.Failure cause) {
+        failedKey = key;
+        failure = cause;
+        abandon();
+    }
+
+    /** The caller has left. What it was granted meanwhile is passed on. */
+    void abandon() {
+        tickets.forEach(Ticket::end);
+        if (!done) {
+            finish();
+        }
+    }
+
+    @Override
+    void abort(Unavailable why) {
+        tickets.forEach(ticket -> ticket.abort(why.reason()));
+        if (caller != null) {
+            caller.bytesHeld = 0;
+            caller.waitingFor = null;
+        }
+        if (!done) {
+            failedKey = claims.get(0).key();
+            failure = Failures.unavailable(why);
+            done = true;
+        }
+        host().afterUnlock(this::wake);
+    }
+
+    // What its tickets report.
+
+    void granted() {
+        while (held < tickets.size() && tickets.get(held).isGranted()) {
+            held++;
+        }
+        if (held < tickets.size()) {
+            return;
+        }
+        if (held < claims.size()) {
+            window = Math.min(claims.size(), 2 * window);
+            askForMore();
+            return;
+        }
+        // The last grant has just checked the lease; the earlier ones may be from a term that has since ended.
+        for (int i = 0; claims.size() > 1 && i < held; i++) {
+            if (tickets.get(i).loss() != null) {
+                lost(tickets.get(i));
+                return;
+            }
+        }
+        finish();
+    }
+
+    void foundBusy(Ticket ticket) {
+        lastBusy = ticket;
+        giveUpFrom(ticket.index + 1);
+        window = Math.max(1, window / 4);
+        host().foundBusy(this);
+    }
+
+    /** Calls that each kept a part of the room could wait for each other. */
+    void foundNoRoom() {
+        lastBusy = null;
+        giveUpFrom(0);
+        host().foundNoRoom(this);
+    }
+
+    /** A key that is lost before the caller has them all is simply asked for again. */
+    void lost(Ticket ticket) {
+        if (!done && ticket.isGranted()) {
+            giveUpFrom(ticket.index);
+            if (held == tickets.size()) {
+                askForMore();
+            }
+        }
+    }
+
+    void ticketEnded() {
+        if (--live == 0 && done) {
+            host().closed(this);
+        }
+    }
+
+    private void askForMore() {
+        int end = Math.min(claims.size(), tickets.size() + window);
+        for (int i = tickets.size(); i < end; i++) {
+            Ticket ticket = new Ticket(this, i, host().queueOf(claims.get(i).key()));
+            tickets.add(ticket);
+            live++;
+            ticket.queue.add(ticket);
+        }
+    }
+
+    private void giveUpFrom(int index) {
+        while (tickets.size() > index) {
+            tickets.remove(tickets.size() - 1).end();
+        }
+        held = Math.min(held, index);
+    }
+
+    private void finish() {
+        if (caller != null) {
+            caller.waitingFor = null;
+        }
+        done = true;
+        host().finished(this);
+        if (live == 0) {
+            host().closed(this);
+        }
+    }
+}

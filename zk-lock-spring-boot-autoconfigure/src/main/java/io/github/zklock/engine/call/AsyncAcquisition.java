@@ -1,0 +1,79 @@
+package io.github.zklock.engine.call;
+
+import io.github.zklock.LockException;
+import io.github.zklock.LockRequest;
+import io.github.zklock.engine.runtime.Guarded;
+import io.github.zklock.engine.runtime.Platform;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** An {@link Acquisition} with no thread behind it: the timer keeps its deadline and a worker delivers its outcome. */
+public final class AsyncAcquisition extends Acquisition {
+
+    private final Guarded<Calls> calls;
+    private final Consumer<List<Grant>> granted;
+    private final Consumer<LockException> failed;
+
+    /** Set by whichever comes first, the delivery or a cancellation that is in time. */
+    private final AtomicBoolean answered = new AtomicBoolean();
+
+    public AsyncAcquisition(
+            Guarded<Calls> calls,
+            Platform platform,
+            List<LockRequest.Claim> claims,
+            Duration waitFor,
+            @Nullable CallerThread caller,
+            Consumer<List<Grant>> granted,
+            Consumer<LockException> failed) {
+        super(claims, waitFor, caller, platform);
+        this.calls = calls;
+        this.granted = granted;
+        this.failed = failed;
+    }
+
+    /** Returns what cancels it. */
+    public Runnable start() {
+        Runnable cancel = this::cancel;
+        calls.run(open -> open.startOnTimer(this));
+        return cancel;
+    }
+
+    @Override
+    void wake() {
+        if (!answered.get()) {
+            platform.workers().execute(this::deliver);
+        }
+    }
+
+    private void cancel() {
+        if (!isDone()) {
+            calls.run(open -> {
+                if (!isDone()) {
+                    answered.set(true);
+                    abandon();
+                }
+            });
+        }
+    }
+
+    private void deliver() {
+        if (answered.getAndSet(true)) {
+            return;
+        }
+        LockException failure = failure();
+        if (failure != null) {
+            failed.accept(failure);
+            return;
+        }
+        try {
+            granted.accept(grants());
+        } catch (VirtualMachineError e) {
+            // The grants may not have reached anybody who would release them.
+            calls.distrust(e);
+            throw e;
+        }
+    }
+}

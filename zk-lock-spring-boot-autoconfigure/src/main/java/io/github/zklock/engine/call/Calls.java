@@ -1,0 +1,299 @@
+package io.github.zklock.engine.call;
+
+import io.github.zklock.engine.key.KeyQueue;
+import io.github.zklock.engine.key.KeyTable;
+import io.github.zklock.engine.runtime.Agenda;
+import io.github.zklock.engine.runtime.Clock;
+import io.github.zklock.engine.runtime.Durations;
+import io.github.zklock.engine.runtime.Outbox;
+import io.github.zklock.engine.session.Session;
+import io.github.zklock.engine.session.SessionRoom;
+import io.github.zklock.engine.session.Unavailable;
+import io.github.zklock.engine.wire.Connector;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+
+/** All calls of one engine: it lets them in, ends their waits, and decides whether a failure is "busy" or "unavailable". */
+public final class Calls {
+
+    /** A shorter wait may be over before a healthy server can answer, so it is let finish its first exchange. */
+    private static final long SHORT_WAIT = TimeUnit.SECONDS.toNanos(1);
+
+    /** A server that has owed an answer for this long cannot vouch that the key is still busy. */
+    private static final long SUSPICIOUS_SILENCE = TimeUnit.MILLISECONDS.toNanos(500);
+
+    private final Session session;
+    private final KeyTable keys;
+    private final Agenda agenda;
+    private final Outbox outbox;
+    private final Clock clock;
+    private final String connectString;
+    private final long connectionTimeout;
+    private final OpenCalls open = new OpenCalls();
+    private final RoomLine roomLine;
+    private final DeadlockDetector deadlocks = new DeadlockDetector();
+    private final Acquisition.Host host = new Host();
+    private boolean stopping;
+    private boolean closed;
+
+    public Calls(
+            Session session,
+            SessionRoom room,
+            KeyTable keys,
+            Agenda agenda,
+            Outbox outbox,
+            Clock clock,
+            Connector.Settings settings) {
+        this.session = session;
+        this.keys = keys;
+        this.agenda = agenda;
+        this.outbox = outbox;
+        this.clock = clock;
+        this.connectString = settings.connectString();
+        this.connectionTimeout = Durations.nanos(settings.connectionTimeout());
+        this.roomLine = new RoomLine(room, keys);
+        session.listen(new Session.Listener() {
+            @Override
+            public void refused(Unavailable refusal) {
+                failAll(Failures.unavailable(refusal));
+            }
+        });
+    }
+
+    // Acquiring.
+
+    /** Returns whether the grant is likely to come within microseconds. */
+    boolean start(Acquisition call) {
+        call.begin(host);
+        open.add(call);
+        call.startedConnected = session.isConnected();
+        roomLine.rank(call);
+        Unavailable refusal = session.refusal();
+        if (closed || (refusal == null && stopping && !session.isReady())) {
+            fail(call, Failures.shuttingDown());
+        } else if (refusal != null) {
+            fail(call, Failures.unavailable(refusal));
+        } else if (roomLine.letsPass(call, call.waitFor < SHORT_WAIT)) {
+            call.askForKeys();
+            return Objects.requireNonNull(call.awaited()).queue.movesBriskly(call.startedAt);
+        } else {
+            host.foundNoRoom(call);
+        }
+        return false;
+    }
+
+    /** Starts a call that has no thread to keep its deadline. */
+    void startOnTimer(Acquisition call) {
+        start(call);
+        expireAt(call.deadline(), call);
+    }
+
+    /** Called at the deadline. Returns when to call it again, unless that ended the call. */
+    long expire(Acquisition call) {
+        long now = clock.now();
+        if (call.isDone()) {
+            return now;
+        }
+        call.overdue = true;
+        long lastChance = call.startedAt + connectionTimeout;
+        boolean awaitsFirstAnswer = call.lastBusy() == null && !roomLine.contains(call);
+        if (awaitsFirstAnswer
+                && call.waitFor < SHORT_WAIT
+                && call.startedConnected
+                && session.isConnected()
+                && lastChance - now > 0) {
+            return lastChance;
+        }
+        timeOut(call, now);
+        return now;
+    }
+
+    private void expireAt(long time, Acquisition call) {
+        if (!call.isDone()) {
+            call.alarm = agenda.at(time, () -> expireAt(expire(call), call));
+        }
+    }
+
+    private void timeOut(Acquisition call, long now) {
+        Duration waited = Duration.ofNanos(call.waitFor);
+        Ticket busy = call.lastBusy();
+        boolean answering = session.isReady() && session.term(now) != null && session.silence(now) < SUSPICIOUS_SILENCE;
+        if (answering && busy != null) {
+            call.fail(busy.key(), Failures.busy(waited, busy.queue, now));
+        } else if (answering && roomLine.contains(call)) {
+            fail(call, Failures.noRoom());
+        } else {
+            fail(call, Failures.unreachable(waited, connectString, session.isConnected()));
+        }
+    }
+
+    // Releasing.
+
+    /**
+     * Releases {@code grants}. True if there are nodes to delete: {@code then} runs once they are gone or will take too
+     * long, outside the lock, and must not block. With {@code onTimer} that is within the connection timeout.
+     */
+    public boolean release(List<Grant> grants, boolean onTimer, Runnable then) {
+        boolean anyHeld = false;
+        for (Grant grant : grants) {
+            anyHeld |= ((Ticket) grant).release();
+        }
+        if (!anyHeld) {
+            return false;
+        }
+        settle();
+        Release release = null;
+        for (Grant grant : grants) {
+            Ticket ticket = (Ticket) grant;
+            if (ticket.onReleaseDone == null && ticket.queue.isDeletingNodeOf(ticket)) {
+                release = release == null ? newRelease(onTimer, then) : release;
+                release.awaitNodeOf(ticket);
+            }
+        }
+        return release != null;
+    }
+
+    private Release newRelease(boolean onTimer, Runnable then) {
+        Release release = new Release(over -> {
+            agenda.cancel(over.alarm);
+            outbox.afterUnlock(then);
+            open.remove(over);
+        });
+        open.add(release);
+        if (onTimer) {
+            release.alarm = agenda.at(clock.now() + connectionTimeout, release::end);
+        }
+        return release;
+    }
+
+    /** Takes a grant from its thread. */
+    public void disown(Grant grant) {
+        ((Ticket) grant).disown();
+    }
+
+    /** Takes a grant from its thread, and releases it after {@code nanos}. */
+    public void releaseLater(Grant grant, long nanos) {
+        Ticket ticket = (Ticket) grant;
+        ticket.disown();
+        agenda.at(clock.now() + nanos, ticket::end);
+    }
+
+    // The engine as a whole.
+
+    /** Advances every key that has had news, lets calls in where there is room again, and sends the writes. */
+    public void settle() {
+        do {
+            do {
+                keys.advance();
+            } while (roomLine.admitOne());
+        } while (keys.flush());
+    }
+
+    public void breakDeadlocks() {
+        do {
+            settle();
+        } while (deadlocks.breakOneCycle());
+    }
+
+    /** At most {@code limit} callers on keys that start with {@code prefix}, holders first. */
+    public List<LocalClaim> claims(String prefix, int limit) {
+        long now = clock.now();
+        List<KeyQueue> matching = keys.queues().stream()
+                .filter(queue -> queue.key().startsWith(prefix))
+                .toList();
+        return Stream.concat(
+                        matching.stream().flatMap(KeyQueue::holders),
+                        matching.stream().flatMap(queue -> queue.waiters().stream()))
+                .limit(limit)
+                .map(claimant -> ((Ticket) claimant).describe(now))
+                .toList();
+    }
+
+    /** Fails those who wait for somebody else, or for a connection, now and from now on. */
+    public void stopWaiting() {
+        stopping = true;
+        for (Acquisition call : waiting()) {
+            if (call.lastBusy() != null || roomLine.contains(call) || !session.isReady()) {
+                fail(call, Failures.shuttingDown());
+            }
+        }
+    }
+
+    /** Fails every call that waits, and every later one. */
+    public void close() {
+        closed = true;
+        failAll(Failures.shuttingDown());
+    }
+
+    /** Fails every wait and loses every hold, without touching any key. */
+    public void abortAll(Unavailable why) {
+        roomLine.clear();
+        deadlocks.clear();
+        open.abortAll(why);
+    }
+
+    private void failAll(Failures.Failure failure) {
+        waiting().forEach(call -> fail(call, failure));
+    }
+
+    private List<Acquisition> waiting() {
+        List<Acquisition> waiting = new ArrayList<>();
+        for (OpenCalls.Call call : open.all()) {
+            if (call instanceof Acquisition acquisition && !acquisition.isDone()) {
+                waiting.add(acquisition);
+            }
+        }
+        return waiting;
+    }
+
+    private static void fail(Acquisition call, Failures.Failure failure) {
+        call.fail(call.awaitedKey(), failure);
+    }
+
+    private final class Host implements Acquisition.Host {
+
+        @Override
+        public KeyQueue queueOf(String key) {
+            return keys.queueOf(key);
+        }
+
+        @Override
+        public void foundBusy(Acquisition call) {
+            if (call.overdue) {
+                timeOut(call, clock.now());
+            } else if (stopping) {
+                fail(call, Failures.shuttingDown());
+            } else if (call.caller != null && call.caller.holdsKeys()) {
+                deadlocks.suspect(call);
+            }
+        }
+
+        @Override
+        public void foundNoRoom(Acquisition call) {
+            if (call.overdue || stopping || !roomLine.add(call)) {
+                fail(call, Failures.noRoom());
+            }
+        }
+
+        @Override
+        public void finished(Acquisition call) {
+            outbox.afterUnlock(call::wake);
+            agenda.cancel(call.alarm);
+            roomLine.remove(call);
+        }
+
+        @Override
+        public void closed(Acquisition call) {
+            open.remove(call);
+        }
+
+        @Override
+        public void afterUnlock(Runnable action) {
+            outbox.afterUnlock(action);
+        }
+    }
+}

@@ -1,0 +1,81 @@
+package io.github.zklock.engine.call;
+
+import io.github.zklock.LockDeadlockException;
+import io.github.zklock.LockException;
+import io.github.zklock.LockTimeoutException;
+import io.github.zklock.LockUnavailableException;
+import io.github.zklock.engine.format.Text;
+import io.github.zklock.engine.key.KeyQueue;
+import io.github.zklock.engine.session.SessionRoom;
+import io.github.zklock.engine.session.Unavailable;
+import java.time.Duration;
+
+/** The ways in which a wait can fail, and their messages. */
+final class Failures {
+
+    /** A failure that has yet to be given its key and its stack trace. */
+    interface Failure {
+        LockException forKey(String key);
+    }
+
+    private Failures() {}
+
+    /** A key that is blocked for good is not busy: a skip or a fallback would hide that. */
+    static Failure busy(Duration waited, KeyQueue queue, long now) {
+        Unavailable obstacle = queue.obstacle();
+        if (obstacle != null) {
+            return unavailable(obstacle);
+        }
+        LocalClaim holder = queue.holders()
+                .findFirst()
+                .map(claimant -> ((Ticket) claimant).describe(now))
+                .orElse(null);
+        int waiting = queue.waiters().size();
+        String rivals = queue.describeRivals();
+        return key -> {
+            String state = waited.isZero() ? " is busy: " : " was still busy after " + Text.duration(waited) + ": ";
+            return new LockTimeoutException(
+                    key, lock(key) + state + (holder == null ? rivals : describe(holder, waiting)) + ".");
+        };
+    }
+
+    static Failure deadlock(String cycle) {
+        return key -> new LockDeadlockException(
+                key,
+                lock(key) + " would never be granted: " + cycle
+                        + ". Take the keys in one request, or always in the same order.");
+    }
+
+    static Failure unreachable(Duration waited, String connectString, boolean connected) {
+        String state = connected ? " did not answer in time" : " is not connected";
+        return unavailable(Unavailable.because(
+                "ZooKeeper at " + connectString + state + " (waitFor is " + Text.duration(waited) + ")"));
+    }
+
+    static Failure shuttingDown() {
+        return unavailable(Unavailable.because("the application is shutting down"));
+    }
+
+    static Failure noRoom() {
+        return unavailable(
+                Unavailable.because(
+                        "this instance would hold or await more keys than one ZooKeeper session can safely carry ("
+                                + SessionRoom.MAX_BYTES / 1024
+                                + " KiB of paths). Hold fewer or shorter keys at once, and look for holds that are never closed"));
+    }
+
+    static Failure unavailable(Unavailable why) {
+        return key ->
+                new LockUnavailableException(key, lock(key) + " is unavailable: " + why.reason() + ".", why.cause());
+    }
+
+    private static String describe(LocalClaim holder, int waiting) {
+        String who = holder.thread() == null ? "a call" : "thread " + Text.quote(holder.thread());
+        return "held by " + who + " of this instance for " + Text.duration(holder.age()) + ", with " + waiting
+                + " waiting here";
+    }
+
+    private static String lock(String key) {
+        return "Lock " + Text.quote(key);
+    }
+}

@@ -1,0 +1,67 @@
+package io.github.zklock.engine.call;
+
+import io.github.zklock.engine.session.Unavailable;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Every call that waits or holds. After a mishap these are all that is still trusted, so the list changes by plain
+ * assignments, which cannot stop halfway for want of stack or heap.
+ */
+final class OpenCalls {
+
+    /** A call that must be told if the engine starts afresh. */
+    abstract static class Call {
+
+        private @Nullable Call previous;
+        private @Nullable Call next;
+        private boolean open;
+
+        /** Ends it without touching any key. It may be called again if it throws. */
+        abstract void abort(Unavailable why);
+    }
+
+    private @Nullable Call first;
+
+    void add(Call call) {
+        call.next = first;
+        call.open = true;
+        if (first != null) {
+            first.previous = call;
+        }
+        first = call;
+    }
+
+    void remove(Call call) {
+        if (!call.open) {
+            return;
+        }
+        if (call.previous == null) {
+            first = call.next;
+        } else {
+            call.previous.next = call.next;
+        }
+        if (call.next != null) {
+            call.next.previous = call.previous;
+        }
+        call.previous = null;
+        call.next = null;
+        call.open = false;
+    }
+
+    List<Call> all() {
+        List<Call> all = new ArrayList<>();
+        for (Call call = first; call != null; call = call.next) {
+            all.add(call);
+        }
+        return all;
+    }
+
+    void abortAll(Unavailable why) {
+        for (Call call = first; call != null; call = first) {
+            call.abort(why);
+            remove(call);
+        }
+    }
+}

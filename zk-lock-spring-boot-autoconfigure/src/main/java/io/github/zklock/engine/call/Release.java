@@ -1,0 +1,43 @@
+package io.github.zklock.engine.call;
+
+import io.github.zklock.engine.runtime.Agenda;
+import io.github.zklock.engine.session.Unavailable;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** A caller's wait for the deletion of the nodes that it was the last to use. */
+final class Release extends OpenCalls.Call {
+
+    /** The deadline of a release that has no thread to keep it. */
+    Agenda.@Nullable Entry alarm;
+
+    private final Consumer<Release> onOver;
+    private int nodes;
+    private boolean over;
+
+    /** {@code onOver} is called once, under the engine's lock. */
+    Release(Consumer<Release> onOver) {
+        this.onOver = onOver;
+    }
+
+    void awaitNodeOf(Ticket ticket) {
+        nodes++;
+        ticket.onReleaseDone = () -> {
+            if (--nodes == 0) {
+                end();
+            }
+        };
+    }
+
+    void end() {
+        if (!over) {
+            onOver.accept(this);
+            over = true;
+        }
+    }
+
+    @Override
+    void abort(Unavailable why) {
+        end();
+    }
+}

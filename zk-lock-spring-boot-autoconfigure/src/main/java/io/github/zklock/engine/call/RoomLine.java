@@ -1,0 +1,85 @@
+package io.github.zklock.engine.call;
+
+import io.github.zklock.LockRequest;
+import io.github.zklock.engine.key.KeyTable;
+import io.github.zklock.engine.session.SessionRoom;
+import java.util.Comparator;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** The calls that wait for the session to have room for their nodes. Each is let in when all its keys fit. */
+final class RoomLine {
+
+    private static final Comparator<Acquisition> BY_RANK = Comparator.comparingLong(call -> call.rank);
+
+    private final SessionRoom room;
+    private final KeyTable keys;
+
+    /** Each call, and the bytes that it needs. */
+    private TreeMap<Acquisition, Long> waiting = new TreeMap<>(BY_RANK);
+
+    private long calls;
+
+    RoomLine(SessionRoom room, KeyTable keys) {
+        this.room = room;
+        this.keys = keys;
+    }
+
+    /** First come, first served, but a thread that holds keys goes ahead: the others may be waiting for its room. */
+    void rank(Acquisition call) {
+        call.rank = ++calls + (holdsKeys(call) ? Long.MIN_VALUE : 0);
+    }
+
+    /** Whether a new call may ask for its keys at once. One that {@code cannotQueue} passes the line if it fits. */
+    boolean letsPass(Acquisition call, boolean cannotQueue) {
+        if (waiting.isEmpty() && call.claims.size() == 1) {
+            return true;
+        }
+        long bytes = 0;
+        for (LockRequest.Claim claim : call.claims) {
+            bytes += keys.isInUse(claim.key()) ? 0 : keys.nodeBytes(claim.key());
+        }
+        return bytes == 0 || (room.fits(bytes) && (waiting.isEmpty() || cannotQueue || holdsKeys(call)));
+    }
+
+    /** False if the call could never fit beside what its own thread holds. */
+    boolean add(Acquisition call) {
+        long bytes = call.claims.stream()
+                .mapToLong(claim -> keys.nodeBytes(claim.key()))
+                .sum();
+        if (bytes + (call.caller == null ? 0 : call.caller.bytesHeld) > SessionRoom.MAX_BYTES) {
+            return false;
+        }
+        waiting.put(call, bytes);
+        return true;
+    }
+
+    boolean contains(Acquisition call) {
+        return waiting.containsKey(call);
+    }
+
+    void remove(Acquisition call) {
+        if (!waiting.isEmpty()) {
+            waiting.remove(call);
+        }
+    }
+
+    /** Lets the first call in if it fits. It must have taken its room before this is called again. */
+    boolean admitOne() {
+        Map.Entry<Acquisition, Long> first = waiting.firstEntry();
+        if (first == null || !room.fits(first.getValue())) {
+            return false;
+        }
+        waiting.remove(first.getKey());
+        first.getKey().askForKeys();
+        return true;
+    }
+
+    void clear() {
+        waiting = new TreeMap<>(BY_RANK);
+    }
+
+    private static boolean holdsKeys(Acquisition call) {
+        return call.caller != null && call.caller.holdsKeys();
+    }
+}

@@ -1,0 +1,209 @@
+package io.github.zklock.engine.call;
+
+import com.google.errorprone.annotations.concurrent.GuardedBy;
+import io.github.zklock.engine.key.Claimant;
+import io.github.zklock.engine.key.KeyQueue;
+import io.github.zklock.engine.session.Lease;
+import io.github.zklock.engine.session.Unavailable;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import org.jspecify.annotations.Nullable;
+
+/** One call's claim on one key: first its place in the {@link KeyQueue}, then its grant. */
+final class Ticket extends Claimant implements Grant {
+
+    private enum State {
+        WAITING,
+        GRANTED,
+        ENDED
+    }
+
+    final Acquisition acquisition;
+    final int index;
+    final KeyQueue queue;
+
+    /** What waits for the deletion of its node. */
+    @Nullable
+    Runnable onReleaseDone;
+
+    private volatile State state = State.WAITING;
+    private volatile @Nullable String loss;
+    private @Nullable CallerThread caller;
+    private long since;
+
+    // Written once, before the state becomes GRANTED.
+    private Lease.@Nullable Term term;
+    private long token;
+
+    @GuardedBy("this")
+    private @Nullable ArrayDeque<Runnable> onLost;
+
+    Ticket(Acquisition acquisition, int index, KeyQueue queue) {
+        super(acquisition.claims.get(index).kind());
+        this.acquisition = acquisition;
+        this.index = index;
+        this.queue = queue;
+        this.caller = acquisition.caller;
+        this.since = acquisition.startedAt;
+    }
+
+    // What any thread may ask.
+
+    @Override
+    public String key() {
+        return queue.key();
+    }
+
+    @Override
+    public long token() {
+        return token;
+    }
+
+    @Override
+    public @Nullable String loss() {
+        // The state is read last: a lease that runs out after the release is no loss.
+        if (loss == null
+                && term != null
+                && !term.isValid(acquisition.platform.clock().now())
+                && state == State.GRANTED) {
+            return loss == null ? Lease.RAN_OUT : loss;
+        }
+        return loss;
+    }
+
+    @Override
+    public void onLost(Runnable action) {
+        remember(action);
+        if (loss != null) {
+            tellOfLoss();
+        }
+    }
+
+    // What its key reports.
+
+    @Override
+    protected void granted(long token, Lease.Term term, long now) {
+        this.token = token;
+        this.term = term;
+        this.since = now;
+        if (caller != null) {
+            caller.bytesHeld += queue.nodeBytes();
+        }
+        state = State.GRANTED;
+        acquisition.granted();
+    }
+
+    @Override
+    protected void foundBusy() {
+        acquisition.foundBusy(this);
+    }
+
+    @Override
+    protected void foundNoRoom() {
+        acquisition.foundNoRoom();
+    }
+
+    @Override
+    protected void refused(Unavailable why) {
+        acquisition.fail(key(), Failures.unavailable(why));
+    }
+
+    @Override
+    protected void lost(String reason) {
+        if (loss == null) {
+            loss = reason;
+            acquisition.host().afterUnlock(this::tellOfLoss);
+            acquisition.lost(this);
+        }
+    }
+
+    @Override
+    protected void releaseDone() {
+        if (onReleaseDone != null) {
+            onReleaseDone.run();
+            onReleaseDone = null;
+        }
+    }
+
+    // What its call does.
+
+    @Nullable
+    CallerThread caller() {
+        return caller;
+    }
+
+    boolean isGranted() {
+        return state == State.GRANTED;
+    }
+
+    LocalClaim describe(long now) {
+        String thread = caller == null ? null : caller.name();
+        return new LocalClaim(key(), kind(), isGranted(), thread, Duration.ofNanos(now - since));
+    }
+
+    /** From now on no thread will release this key, so none can be blamed for it in a deadlock. */
+    void disown() {
+        if (caller != null && isGranted()) {
+            caller.bytesHeld -= queue.nodeBytes();
+        }
+        caller = null;
+    }
+
+    /** Leaves the queue, or gives up the grant with nobody waiting for the outcome. */
+    void end() {
+        end(false);
+    }
+
+    /** Gives up a grant that its caller has used. False if it had ended already. */
+    boolean release() {
+        String reason = loss();
+        if (reason != null) {
+            lost(reason);
+        }
+        return end(true);
+    }
+
+    /** Ends it without touching its key. */
+    void abort(String reason) {
+        if (isGranted() && loss == null) {
+            loss = reason;
+        }
+        state = State.ENDED;
+        if (loss != null) {
+            acquisition.host().afterUnlock(this::tellOfLoss);
+        }
+    }
+
+    private boolean end(boolean used) {
+        if (state == State.ENDED) {
+            return false;
+        }
+        disown();
+        state = State.ENDED;
+        queue.remove(this, used);
+        acquisition.ticketEnded();
+        return true;
+    }
+
+    private void tellOfLoss() {
+        for (Runnable action = nextToTell(); action != null; action = nextToTell()) {
+            try {
+                acquisition.platform.workers().execute(action);
+            } catch (VirtualMachineError e) {
+                remember(action);
+                throw e;
+            }
+        }
+    }
+
+    private synchronized void remember(Runnable action) {
+        if (onLost == null) {
+            onLost = new ArrayDeque<>(2);
+        }
+        onLost.add(action);
+    }
+
+    private synchronized @Nullable Runnable nextToTell() {
+        return onLost == null ? null : onLost.poll();
+    }
+}

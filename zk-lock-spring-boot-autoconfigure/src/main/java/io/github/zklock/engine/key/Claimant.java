@@ -1,0 +1,44 @@
+package io.github.zklock.engine.key;
+
+import io.github.zklock.LockKind;
+import io.github.zklock.engine.session.Lease;
+import io.github.zklock.engine.session.Unavailable;
+import org.jspecify.annotations.Nullable;
+
+/** One caller's wish for one key, as its {@link KeyQueue} sees it. The news comes under the engine's lock. */
+public abstract class Claimant {
+
+    private final LockKind kind;
+
+    boolean waiting;
+
+    /** The node under which it was granted the key. */
+    @Nullable
+    OwnNode node;
+
+    protected Claimant(LockKind kind) {
+        this.kind = kind;
+    }
+
+    public final LockKind kind() {
+        return kind;
+    }
+
+    /** It holds the key for as long as {@code term} runs, unless it is {@link #lost} sooner. */
+    protected abstract void granted(long token, Lease.Term term, long now);
+
+    /** It must wait for somebody else. It is told once. */
+    protected abstract void foundBusy();
+
+    /** The session has no room for the node that it needs. It must leave the queue. */
+    protected abstract void foundNoRoom();
+
+    /** It cannot have the key, and must leave the queue. */
+    protected abstract void refused(Unavailable why);
+
+    /** May come more than once, and after the release if that finds the node gone. */
+    protected abstract void lost(String reason);
+
+    /** The node that it was the last to use is gone, or will take too long to go. */
+    protected abstract void releaseDone();
+}

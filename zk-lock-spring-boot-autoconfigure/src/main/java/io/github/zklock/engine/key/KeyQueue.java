@@ -1,0 +1,211 @@
+package io.github.zklock.engine.key;
+
+import io.github.zklock.LockKind;
+import io.github.zklock.engine.format.QueueOrder;
+import io.github.zklock.engine.session.Lease;
+import io.github.zklock.engine.session.SessionRoom;
+import io.github.zklock.engine.session.Unavailable;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * This instance's callers for one key, first come first served, and the owner of the key's {@link KeyMachine}. The
+ * callers share its nodes, so the key passes from one to the next with no request.
+ */
+public final class KeyQueue {
+
+    /** A key that changes hands this fast reaches a new waiter sooner than that waiter could sleep and be woken. */
+    private static final long BRISK = TimeUnit.MICROSECONDS.toNanos(20);
+
+    private static final int LONGEST_BRISK_QUEUE = 32;
+
+    final KeyMachine machine;
+
+    private final String key;
+    private final int nodeBytes;
+    private final OwnNodes nodes;
+    private final Consumer<KeyQueue> toAdvance;
+    private final Set<Claimant> waiters = new LinkedHashSet<>(4);
+
+    /** Waiters who have not yet heard that they must wait for somebody else. */
+    private final List<Claimant> hopeful = new ArrayList<>(1);
+
+    private boolean touched;
+    private long lastServedAt;
+    private long servedBeforeAt;
+
+    KeyQueue(String key, int nodeBytes, KeyMachine machine, Consumer<KeyQueue> toAdvance) {
+        this.key = key;
+        this.nodeBytes = nodeBytes;
+        this.machine = machine;
+        this.nodes = machine.nodes;
+        this.toAdvance = toAdvance;
+    }
+
+    public String key() {
+        return key;
+    }
+
+    /** How much of the {@link SessionRoom} one of its nodes takes. */
+    public int nodeBytes() {
+        return nodeBytes;
+    }
+
+    public Collection<Claimant> waiters() {
+        return Collections.unmodifiableSet(waiters);
+    }
+
+    public Stream<Claimant> holders() {
+        return nodes.holding.stream().flatMap(node -> node.holders.stream());
+    }
+
+    public boolean movesBriskly(long now) {
+        return waiters.size() <= LONGEST_BRISK_QUEUE && Math.abs(now - servedBeforeAt) < 2 * BRISK;
+    }
+
+    /** What blocks the key for good, if something does. */
+    public @Nullable Unavailable obstacle() {
+        return machine.obstacle();
+    }
+
+    /** Who in the cluster is in the way, for the message of a timeout. */
+    public String describeRivals() {
+        return machine.describeRivals();
+    }
+
+    public void add(Claimant claimant) {
+        claimant.waiting = true;
+        waiters.add(claimant);
+        hopeful.add(claimant);
+        touch();
+    }
+
+    /** Takes a waiter or a holder out. A holder that has {@code used} the key hears what becomes of its node. */
+    public void remove(Claimant claimant, boolean used) {
+        OwnNode node = claimant.node;
+        if (node == null) {
+            claimant.waiting = false;
+            waiters.remove(claimant);
+            if (hopeful.size() > 2 * waiters.size()) {
+                hopeful.removeIf(other -> !other.waiting);
+            }
+            touch();
+        } else if (node.holders.remove(claimant) && node.state != OwnNode.State.GONE) {
+            node.lastHolder = used && node.holders.isEmpty() ? claimant : null;
+            touch();
+        }
+    }
+
+    /** Whether a holder that has left is yet to be told {@link Claimant#releaseDone}. */
+    public boolean isDeletingNodeOf(Claimant claimant) {
+        OwnNode node = claimant.node;
+        return node != null && node.state == OwnNode.State.LEAVING && claimant.equals(node.lastHolder);
+    }
+
+    /** Has {@link #advance} run before the step ends. */
+    void touch() {
+        if (!touched) {
+            touched = true;
+            toAdvance.accept(this);
+        }
+    }
+
+    /** Tells the callers what is new, and returns what to ask of ZooKeeper for those who still wait. */
+    @Nullable
+    KeyRequest advance(boolean sessionReady, Lease.@Nullable Term term, long now) {
+        touched = false;
+        Unavailable refusal = machine.takeRefusal();
+        if (refusal != null) {
+            tell(waiters, waiter -> waiter.refused(refusal));
+        }
+        Claimant next = serve(term, now);
+        nodes.retireUnused(next == null ? null : next.kind(), now);
+        if (next == null) {
+            hopeful.clear();
+        } else if (!hopeful.isEmpty() && isBusyFor(next.kind())) {
+            List<Claimant> toTell = List.copyOf(hopeful);
+            hopeful.clear();
+            tell(toTell, Claimant::foundBusy);
+        }
+        if (touched) {
+            // Somebody left on the news, so what to ask of ZooKeeper is open again.
+            return null;
+        }
+        if (!nodes.contendAs(next != null && needsNode(next.kind(), now) ? next.kind() : null) && next != null) {
+            next.foundNoRoom();
+            return null;
+        }
+        return machine.next(sessionReady, now);
+    }
+
+    boolean isFinished() {
+        return !touched && waiters.isEmpty() && machine.isFinished();
+    }
+
+    /** Grants the key to as many as our nodes admit, and returns the first who must still wait. */
+    private @Nullable Claimant serve(Lease.@Nullable Term term, long now) {
+        while (!waiters.isEmpty()) {
+            Claimant next = waiters.iterator().next();
+            OwnNode node = admitting(next.kind(), now);
+            if (node == null || term == null || !machine.mayGrant()) {
+                return next;
+            }
+            if (now != lastServedAt) {
+                servedBeforeAt = lastServedAt;
+                lastServedAt = now;
+            }
+            next.waiting = false;
+            waiters.remove(next);
+            node.grant(next, term, now);
+        }
+        return null;
+    }
+
+    private @Nullable OwnNode admitting(LockKind kind, long now) {
+        for (OwnNode node : nodes.holding) {
+            if (node.admits(kind, now)) {
+                return node;
+            }
+        }
+        return null;
+    }
+
+    private boolean isBusyFor(LockKind kind) {
+        for (OwnNode node : nodes.holding) {
+            if (!node.holders.isEmpty() && !QueueOrder.share(node.kind, kind)) {
+                return true;
+            }
+        }
+        return hasAllPermits(kind) || machine.isBehindOthers(kind);
+    }
+
+    /** No new node is needed while one of ours only waits for the lease, or will be handed over or requeued. */
+    private boolean needsNode(LockKind kind, long now) {
+        boolean heldExclusively =
+                !nodes.holding.isEmpty() && nodes.holding.get(0).kind.isExclusive();
+        return !heldExclusively && !hasAllPermits(kind) && admitting(kind, now) == null;
+    }
+
+    private boolean hasAllPermits(LockKind kind) {
+        return kind.permits() > 1
+                && nodes.holding.size() >= kind.permits()
+                && nodes.holding.stream().allMatch(node -> node.kind.equals(kind) && !node.holders.isEmpty());
+    }
+
+    /** One who is told may leave, and take others along. */
+    private static void tell(Collection<Claimant> claimants, Consumer<Claimant> news) {
+        for (Claimant claimant : List.copyOf(claimants)) {
+            if (claimant.waiting) {
+                news.accept(claimant);
+            }
+        }
+    }
+}

@@ -1,0 +1,187 @@
+package io.github.zklock.engine.key;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.github.zklock.Instance;
+import io.github.zklock.engine.format.InstanceData;
+import io.github.zklock.engine.format.KeyPaths;
+import io.github.zklock.engine.runtime.Clock;
+import io.github.zklock.engine.runtime.Durations;
+import io.github.zklock.engine.runtime.Platform;
+import io.github.zklock.engine.session.GroupCommit;
+import io.github.zklock.engine.session.Session;
+import io.github.zklock.engine.session.SessionRoom;
+import io.github.zklock.engine.wire.Connector;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.apache.zookeeper.Watcher.Event.EventType;
+
+/** The keys that are in use. A key stays here for as long as it has a caller, a node or a watch. */
+public final class KeyTable {
+
+    /** A slash, the longest name with its number, and the path's length field. */
+    private static final int NAME_BYTES = 64;
+
+    private final Session session;
+    private final SessionRoom room;
+    private final Clock clock;
+    private final String keyPrefix;
+    private final int chrootBytes;
+    private final NodeNames names;
+    private final KeyGuess guess = new KeyGuess();
+    private final GroupCommit commit;
+    private final KeySender sender;
+    private final Sweeper sweeper;
+    private final Consumer<KeyQueue> toAdvance = this::schedule;
+    private Map<String, KeyQueue> queues = new HashMap<>();
+    private ArrayDeque<KeyQueue> touched = new ArrayDeque<>();
+    private byte[] instanceData = {};
+
+    /** {@code root} is the path on the wire of the keys' parent. */
+    public KeyTable(
+            Session session,
+            SessionRoom room,
+            Connector connector,
+            Platform platform,
+            String root,
+            Duration sweepAfter) {
+        this.session = session;
+        this.room = room;
+        this.clock = platform.clock();
+        this.keyPrefix = root + "/";
+        this.chrootBytes = connector.settings().chroot().getBytes(UTF_8).length;
+        this.names = new NodeNames(platform.random());
+        this.commit = new GroupCommit(session);
+        this.sender = new KeySender(session, commit, connector::aclFor, () -> instanceData);
+        this.sweeper = new Sweeper(session, clock, Durations.nanos(sweepAfter));
+        session.listen(commit);
+        session.listen(sweeper);
+        session.listen(new SessionNews());
+    }
+
+    /** Sets what new nodes tell operators about this instance. */
+    public void describeInstance(Instance self) {
+        instanceData = InstanceData.encode(self);
+    }
+
+    /** The key's queue, to which the caller must add somebody. */
+    public KeyQueue queueOf(String key) {
+        KeyQueue queue = queues.get(key);
+        if (queue == null) {
+            String path = keyPrefix + KeyPaths.encode(key);
+            int nodeBytes = bytesOfNodeBelow(path);
+            KeyMachine machine = new KeyMachine(path, new OwnNodes(room, nodeBytes), names, guess, sweeper.take(path));
+            queue = new KeyQueue(key, nodeBytes, machine, toAdvance);
+            queues.put(key, queue);
+        }
+        return queue;
+    }
+
+    public boolean isInUse(String key) {
+        return queues.containsKey(key);
+    }
+
+    /** How much of the {@link SessionRoom} a node of {@code key} takes. */
+    public int nodeBytes(String key) {
+        return bytesOfNodeBelow(keyPrefix + KeyPaths.encode(key));
+    }
+
+    /** A copy, because whatever is done to one queue may add another. */
+    public List<KeyQueue> queues() {
+        return new ArrayList<>(queues.values());
+    }
+
+    /** Advances every key that has had news. Their writes wait for {@link #flush}, so that they go together. */
+    public void advance() {
+        for (KeyQueue queue = touched.poll(); queue != null; queue = touched.poll()) {
+            long now = clock.now();
+            KeyRequest request = queue.advance(session.isReady(), session.term(now), now);
+            if (request != null) {
+                sender.send(request, queue);
+            }
+            // A late reply to a watch may touch a queue that is already gone.
+            if (queue.isFinished()
+                    && queues.remove(queue.key(), queue)
+                    && queue.machine.knownVersion() != KeyMachine.NO_KEY_NODE) {
+                sweeper.remember(queue.machine.path, queue.machine.knownVersion(), now);
+            }
+        }
+    }
+
+    /** Sends the writes that have gathered. True if that gave a key news, so that it must be advanced. */
+    public boolean flush() {
+        commit.flush();
+        if (sweeper.isFull()) {
+            sweeper.sweep();
+        }
+        return !touched.isEmpty();
+    }
+
+    /** Ages the nodes and tells holders whose lease has run out. A {@code slow} tick also retries and sweeps. */
+    public void tick(long now, boolean slow) {
+        for (KeyQueue queue : queues()) {
+            if (queue.machine.tick(now, slow)) {
+                queue.touch();
+            }
+        }
+        if (slow) {
+            sweeper.sweep();
+        }
+    }
+
+    /** Forgets every key, trusting nothing. The session must end, and its claimants must be told by others. */
+    public void discardAll() {
+        queues = new HashMap<>();
+        touched = new ArrayDeque<>();
+        room.freeAll();
+        sweeper.forgetAll();
+    }
+
+    private void schedule(KeyQueue queue) {
+        touched.add(queue);
+    }
+
+    private int bytesOfNodeBelow(String keyPath) {
+        return chrootBytes + keyPath.getBytes(UTF_8).length + NAME_BYTES;
+    }
+
+    private final class SessionNews implements Session.Listener {
+
+        @Override
+        public void connected() {
+            queues().forEach(queue -> queue.machine.reconnected());
+        }
+
+        @Override
+        public void ended(String reason) {
+            names.sessionEnded();
+            queues().forEach(queue -> queue.machine.sessionEnded(reason));
+        }
+
+        @Override
+        public void changed() {
+            queues.values().forEach(KeyQueue::touch);
+        }
+
+        @Override
+        public void watchFired(String path, EventType type) {
+            int slash = path.indexOf('/', keyPrefix.length());
+            String segment = path.substring(keyPrefix.length(), slash < 0 ? path.length() : slash);
+            KeyQueue queue = queues.get(KeyPaths.decode(segment));
+            if (queue == null) {
+                return;
+            }
+            if (slash < 0) {
+                queue.machine.childrenChanged();
+            } else {
+                queue.machine.childChanged(path.substring(slash + 1));
+            }
+            queue.touch();
+        }
+    }
+}

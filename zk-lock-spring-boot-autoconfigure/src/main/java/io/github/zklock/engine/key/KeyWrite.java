@@ -1,0 +1,143 @@
+package io.github.zklock.engine.key;
+
+import io.github.zklock.engine.session.GroupCommit;
+import io.github.zklock.engine.session.Session;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.curator.utils.ZKPaths;
+import org.apache.zookeeper.CreateMode;
+import org.apache.zookeeper.KeeperException.Code;
+import org.apache.zookeeper.Op;
+import org.apache.zookeeper.OpResult;
+import org.apache.zookeeper.data.ACL;
+import org.apache.zookeeper.data.Stat;
+
+/**
+ * A key's {@link KeyRequest.Write} as ZooKeeper's operations, and their results as the key's events. Joining returns the
+ * key's {@link Stat}, from creating the key or from touching it, so a lone caller needs no read.
+ */
+final class KeyWrite implements GroupCommit.Write {
+
+    private static final byte[] NO_DATA = {};
+    private static final int OPS_PER_RESEAT = 3;
+
+    /** Headers, an ACL and a {@link Stat}, generously. */
+    private static final int OVERHEAD_PER_OP = 160;
+
+    private final KeyRequest.Write write;
+    private final KeyQueue key;
+    private final KeyMachine machine;
+    private final Session session;
+    private final List<Op> ops = new ArrayList<>(3);
+    private final int firstOpOfJoin;
+    private final int bytes;
+
+    KeyWrite(KeyRequest.Write write, KeyQueue key, List<ACL> keyAcl, byte[] instanceData, Session session) {
+        this.write = write;
+        this.key = key;
+        this.machine = key.machine;
+        this.session = session;
+        for (OwnNode node : write.deletes()) {
+            ops.add(Op.delete(pathOf(node.name), -1));
+        }
+        for (OwnNode node : write.reseats()) {
+            // The change of data comes first, so that a waiter's one-time watch sees no deletion.
+            String path = pathOf(node.name);
+            ops.add(Op.setData(path, NO_DATA, -1));
+            ops.add(Op.delete(path, -1));
+            ops.add(Op.create(path, node.origin.addTo(instanceData), node.acl, CreateMode.EPHEMERAL));
+        }
+        this.firstOpOfJoin = ops.size();
+        OwnNode joining = write.joining();
+        if (joining != null) {
+            if (write.createsKey()) {
+                ops.add(Op.create(machine.path, NO_DATA, keyAcl, CreateMode.CONTAINER));
+            }
+            ops.add(Op.create(pathOf(joining.stem), instanceData, joining.acl, CreateMode.EPHEMERAL_SEQUENTIAL));
+            if (!write.createsKey()) {
+                ops.add(Op.setData(machine.path, NO_DATA, -1));
+            }
+        }
+        this.bytes = ops.size() * (key.nodeBytes() + OVERHEAD_PER_OP)
+                + (write.reseats().size() + 1) * instanceData.length;
+    }
+
+    @Override
+    public List<Op> ops() {
+        return ops;
+    }
+
+    @Override
+    public int bytes() {
+        return bytes;
+    }
+
+    @Override
+    public String keyPath() {
+        return machine.path;
+    }
+
+    @Override
+    public boolean isWrongGuess(Code code, int culprit) {
+        return culprit == firstOpOfJoin && code == errorOfWrongGuess();
+    }
+
+    @Override
+    public boolean checkGuess(boolean keyExists) {
+        boolean right = firstOpOfJoin > 0 || keyExists != write.createsKey();
+        if (!right) {
+            refused(errorOfWrongGuess(), 0);
+        }
+        return right;
+    }
+
+    @Override
+    public void succeeded(List<OpResult> results) {
+        machine.written(write);
+        OwnNode joining = write.joining();
+        if (joining != null) {
+            OpResult first = results.get(firstOpOfJoin);
+            OpResult second = results.get(firstOpOfJoin + 1);
+            Stat keyStat = write.createsKey()
+                    ? ((OpResult.CreateResult) first).getStat()
+                    : ((OpResult.SetDataResult) second).getStat();
+            // The reply's path still has the chroot, so only its last segment is of use.
+            String path = ((OpResult.CreateResult) (write.createsKey() ? second : first)).getPath();
+            boolean alone = write.createsKey() || keyStat.getNumChildren() == 1;
+            machine.joined(joining, ZKPaths.getNodeFromPath(path), keyStat, alone);
+        }
+        key.touch();
+    }
+
+    @Override
+    public void lost() {
+        machine.writeLost(write);
+        key.touch();
+    }
+
+    @Override
+    public void refused(Code code, int culprit) {
+        machine.notWritten(write);
+        int deletes = write.deletes().size();
+        if (culprit < deletes) {
+            machine.deleteRefused(write.deletes().get(culprit), code);
+        } else if (culprit < firstOpOfJoin) {
+            machine.reseatRefused(write.reseats().get((culprit - deletes) / OPS_PER_RESEAT), code);
+        } else {
+            machine.joinRefused(code, write.createsKey());
+            if (code == Code.NONODE && write.createsKey()) {
+                // The root is missing, and the heartbeat will make it.
+                session.unsettle();
+            }
+        }
+        key.touch();
+    }
+
+    private String pathOf(String child) {
+        return machine.path + "/" + child;
+    }
+
+    private Code errorOfWrongGuess() {
+        return write.createsKey() ? Code.NODEEXISTS : Code.NONODE;
+    }
+}

@@ -1,0 +1,150 @@
+package io.github.zklock.engine.session;
+
+import io.github.zklock.engine.wire.Reply;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.zookeeper.KeeperException.Code;
+import org.apache.zookeeper.Op;
+import org.apache.zookeeper.OpResult;
+
+/** Sends the writes of different keys that queued up behind earlier ones as one transaction. */
+public final class GroupCommit implements Session.Listener {
+
+    /** One key's atomic change. A key has at most one under way, so a zxid orders its nodes. */
+    public interface Write {
+
+        List<Op> ops();
+
+        /** An upper bound on the size of the request and of its reply. */
+        int bytes();
+
+        void succeeded(List<OpResult> results);
+
+        /** The write may or may not have happened. */
+        void lost();
+
+        /** None of the write has happened, because of the operation at {@code culprit}. */
+        void refused(Code code, int culprit);
+
+        String keyPath();
+
+        /** Whether a failure only means that it guessed wrongly whether its key has a node. */
+        boolean isWrongGuess(Code code, int culprit);
+
+        /** True if it can go as it is. Otherwise it has refused itself, as the server would have. */
+        boolean checkGuess(boolean keyExists);
+    }
+
+    /** It also keeps a group, and so the read that checks its guesses, far below {@link Session#MAX_READS}. */
+    public static final int MAX_BYTES = 128 * 1024;
+
+    /** The second keeps the server busy while the first is on its way back; more would only shrink the groups. */
+    private static final int MAX_IN_FLIGHT = 2;
+
+    /** This many are quicker sent one by one than checked first. */
+    private static final int FEW = 2;
+
+    private static final int AMPLE_GROUP = 8;
+
+    private final Session session;
+    private ArrayDeque<Write> queued = new ArrayDeque<>();
+    private int inFlight;
+
+    /** The size of recent groups. Under load, the first callers back would otherwise spend the second slot alone. */
+    private int worthSending;
+
+    public GroupCommit(Session session) {
+        this.session = session;
+    }
+
+    @Override
+    public void ended(String reason) {
+        queued = new ArrayDeque<>();
+        inFlight = 0;
+    }
+
+    public void submit(Write write) {
+        queued.add(write);
+    }
+
+    public void flush() {
+        while (!queued.isEmpty() && !session.isReady()) {
+            queued.remove().lost();
+        }
+        while (!queued.isEmpty() && (inFlight == 0 || (inFlight < MAX_IN_FLIGHT && queued.size() >= worthSending))) {
+            List<Write> group = new ArrayList<>(queued.size());
+            int bytes = 0;
+            do {
+                bytes += queued.element().bytes();
+                group.add(queued.remove());
+            } while (!queued.isEmpty() && bytes + queued.element().bytes() <= MAX_BYTES);
+            worthSending = Math.min(AMPLE_GROUP, Math.max(group.size(), worthSending - 1));
+            send(group);
+        }
+    }
+
+    private void send(List<Write> group) {
+        List<Op> ops = new ArrayList<>(group.size() * 3);
+        group.forEach(write -> ops.addAll(write.ops()));
+        inFlight++;
+        session.write(ops, reply -> {
+            inFlight--;
+            if (reply.isOk()) {
+                succeeded(group, reply.get());
+            } else if (reply.isLost()) {
+                group.forEach(Write::lost);
+            } else {
+                refused(group, reply.code(), Reply.culprit(reply.value()));
+            }
+        });
+    }
+
+    private static void succeeded(List<Write> group, List<OpResult> results) {
+        int first = 0;
+        for (Write write : group) {
+            int end = first + write.ops().size();
+            write.succeeded(results.subList(first, end));
+            first = end;
+        }
+    }
+
+    /** A reply names only the first culprit. Those before it are sound; any of those after it may be another. */
+    private void refused(List<Write> group, Code code, int culprit) {
+        List<Write> untried = new ArrayList<>();
+        boolean wrongGuess = false;
+        int first = 0;
+        for (Write write : group) {
+            int end = first + write.ops().size();
+            if (culprit >= end) {
+                queued.addFirst(write);
+            } else if (culprit >= first) {
+                wrongGuess = write.isWrongGuess(code, culprit - first);
+                write.refused(code, culprit - first);
+            } else {
+                untried.add(write);
+            }
+            first = end;
+        }
+        if (wrongGuess && untried.size() > FEW) {
+            checkGuesses(untried);
+        } else {
+            untried.forEach(write -> send(List.of(write)));
+        }
+    }
+
+    /** Wrong guesses come in crowds, as when another instance used these keys first. One read corrects them all. */
+    private void checkGuesses(List<Write> writes) {
+        inFlight++;
+        session.readAll(
+                writes.stream().map(write -> Op.getData(write.keyPath())).toList(), reply -> {
+                    inFlight--;
+                    for (int i = writes.size() - 1; i >= 0; i--) {
+                        if (!reply.isOk()
+                                || writes.get(i).checkGuess(reply.get().get(i) instanceof OpResult.GetDataResult)) {
+                            queued.addFirst(writes.get(i));
+                        }
+                    }
+                });
+    }
+}

@@ -1,0 +1,133 @@
+package io.github.zklock.engine.wire;
+
+import java.io.IOException;
+import java.util.List;
+import java.util.function.Supplier;
+import org.apache.jute.InputArchive;
+import org.apache.jute.OutputArchive;
+import org.apache.jute.Record;
+import org.apache.zookeeper.AsyncCallback.MultiCallback;
+import org.apache.zookeeper.KeeperException.Code;
+import org.apache.zookeeper.MultiOperationRecord;
+import org.apache.zookeeper.MultiResponse;
+import org.apache.zookeeper.Op;
+import org.apache.zookeeper.OpResult;
+import org.apache.zookeeper.Watcher;
+import org.apache.zookeeper.ZooDefs.OpCode;
+import org.apache.zookeeper.proto.DeleteRequest;
+import org.apache.zookeeper.proto.GetChildren2Request;
+import org.apache.zookeeper.proto.GetChildren2Response;
+import org.apache.zookeeper.proto.ReplyHeader;
+import org.apache.zookeeper.proto.RequestHeader;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A ZooKeeper client that can hand over a reply on the thread that reads the socket. The usual way, through the event
+ * thread, wakes one more thread for each reply, which costs a lone caller an eighth of its speed.
+ *
+ * <p>This is the only class that leans on how {@code ClientCnxn} ends a request. Its parent does the same job without.
+ */
+final class DirectReplyClient extends SessionClient {
+
+    private static final Logger log = LoggerFactory.getLogger(DirectReplyClient.class);
+
+    private static final List<OpResult> DELETED = List.of(new OpResult.DeleteResult());
+
+    private record Transaction(Recipient<List<OpResult>> recipient) {}
+
+    private final String chroot;
+
+    DirectReplyClient(Options options, Watcher watcher, Runnable beforeClose) throws IOException {
+        super(options, watcher, beforeClose);
+        this.chroot = chrootOf(options.servers());
+    }
+
+    @Override
+    void commit(List<Op> ops, Recipient<List<OpResult>> recipient) {
+        if (ops.size() == 1
+                && ops.get(0) instanceof Op.Delete
+                && ops.get(0).toRequestRecord() instanceof DeleteRequest request) {
+            // A lone release is half of a lone caller's cost, and a plain delete is cheaper for the server.
+            request.setPath(chroot + request.getPath());
+            send(OpCode.delete, request, null, () -> DELETED, recipient);
+        } else {
+            MultiCallback ifInvalid = (code, path, context, results) -> onEventThread(recipient, code, results);
+            multi(ops, ifInvalid, new Transaction(recipient));
+        }
+    }
+
+    @Override
+    void list(String path, Recipient<Listing> recipient) {
+        GetChildren2Response response = new GetChildren2Response();
+        send(
+                OpCode.getChildren2,
+                new GetChildren2Request(chroot + path, false),
+                response,
+                () -> new Listing(response.getChildren(), response.getStat()),
+                recipient);
+    }
+
+    /** By here the client has checked the operations and put them below the chroot. */
+    @Override
+    protected void multiInternal(MultiOperationRecord request, MultiCallback callback, @Nullable Object context) {
+        if (context instanceof Transaction transaction) {
+            MultiResponse response = new MultiResponse();
+            send(OpCode.multi, request, response, response::getResultList, transaction.recipient());
+        } else {
+            super.multiInternal(request, callback, context);
+        }
+    }
+
+    /** The client ends each request in one of two ways: it sets an error in the header, or has the body read. */
+    private <T> void send(int type, Record request, @Nullable Record response, Supplier<T> value, Recipient<T> to) {
+        ReplyHeader header = new ReplyHeader() {
+            @Override
+            public void setErr(int code) {
+                super.setErr(code);
+                if (code != Code.OK.intValue()) {
+                    // The client may hold its own locks here, which a sender takes under ours.
+                    onEventThread(to, code, null);
+                }
+            }
+        };
+        Record body = new Record() {
+            @Override
+            public void serialize(OutputArchive out, String tag) {
+                throw new UnsupportedOperationException("A reply is only read");
+            }
+
+            @Override
+            public void deserialize(InputArchive in, String tag) throws IOException {
+                try {
+                    if (response != null) {
+                        response.deserialize(in, tag);
+                    }
+                } catch (IOException | RuntimeException garbled) {
+                    header.setErr(Code.CONNECTIONLOSS.intValue());
+                    throw garbled;
+                }
+                deliver(to, value.get());
+            }
+        };
+        cnxn.queuePacket(new RequestHeader(0, type), header, request, body, null, null, null, null, null);
+    }
+
+    private <T> void deliver(Recipient<T> to, T value) {
+        if (!to.isDue()) {
+            onEventThread(to, Code.OK.intValue(), value);
+            return;
+        }
+        try {
+            to.replied(Code.OK.intValue(), value);
+        } catch (RuntimeException | Error e) {
+            log.error("Could not act on a reply from ZooKeeper", e);
+        }
+    }
+
+    /** The client answers an empty transaction itself, behind the events and replies that it has queued. */
+    private <T> void onEventThread(Recipient<T> to, int code, @Nullable T value) {
+        multi(List.of(), (ok, path, context, none) -> to.replied(code, value), null);
+    }
+}
