@@ -30,6 +30,12 @@
       <groupId>org.apache.zookeeper</groupId>
       <artifactId>zookeeper</artifactId>
     </dependency>
+    <!-- ZooKeeper's client needs this for TLS, and from 3.10 on does not bring it. -->
+    <dependency>
+      <groupId>io.netty</groupId>
+      <artifactId>netty-handler</artifactId>
+      <scope>runtime</scope>
+    </dependency>
     <!-- ZooKeeper's TLS client asks these classes for the native transport, and uses NIO when it is absent. -->
     <dependency>
       <groupId>io.netty</groupId>

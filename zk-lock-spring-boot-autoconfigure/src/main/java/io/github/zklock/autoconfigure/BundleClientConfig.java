@@ -4,12 +4,9 @@ import io.github.zklock.engine.format.Text;
 import java.util.Objects;
 import java.util.function.Supplier;
 import javax.net.ssl.SSLContext;
-import javax.net.ssl.SSLException;
 import javax.security.auth.login.Configuration;
 import org.apache.zookeeper.ClientCnxnSocketNetty;
 import org.apache.zookeeper.client.ZKClientConfig;
-import org.apache.zookeeper.common.ClientX509Util;
-import org.apache.zookeeper.common.X509Exception;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.ssl.NoSuchSslBundleException;
 import org.springframework.boot.ssl.SslBundle;
@@ -30,7 +27,6 @@ final class BundleClientConfig extends ZKClientConfig {
 
     private final SslBundles bundles;
     private final String name;
-    private volatile boolean supplied;
 
     private BundleClientConfig(SslBundles bundles, String name) {
         this.bundles = bundles;
@@ -48,25 +44,20 @@ final class BundleClientConfig extends ZKClientConfig {
 
     /** Builds the configuration and tries it, so that a broken bundle stops start-up and not each connection. */
     static ZKClientConfig of(@Nullable SslBundles bundles, String name) {
-        try (ClientX509Util tls = new ClientX509Util()) {
+        ClientLibraries.checkForTls();
+        try {
             if (bundles == null) {
                 throw new NoSuchSslBundleException(name, "The application has no SSL bundles");
             }
-            BundleClientConfig config = new BundleClientConfig(bundles, name);
-            tls.createNettySslContextForClient(config);
-            if (!config.supplied) {
-                throw new ZkStartupException(
-                        "zk.ssl.bundle is set, but the ZooKeeper client on the class path would ignore the bundle.",
-                        "Use org.apache.zookeeper:zookeeper 3.9.6 or later.");
-            }
-            return config;
+            bundles.getBundle(name).createSslContext();
+            return new BundleClientConfig(bundles, name);
         } catch (NoSuchSslBundleException e) {
             throw ZkStartupException.badValue(
                     "zk.ssl.bundle",
                     name,
                     "but no SSL bundle has that name",
                     "Define it under spring.ssl.bundle.pem or spring.ssl.bundle.jks.");
-        } catch (X509Exception | SSLException | IllegalStateException e) {
+        } catch (IllegalStateException e) {
             throw new ZkStartupException(
                     "The SSL bundle " + Text.quote(name) + " cannot be used: "
                             + NestedExceptionUtils.getMostSpecificCause(e).getMessage() + ".",
@@ -102,7 +93,6 @@ final class BundleClientConfig extends ZKClientConfig {
         public SSLContext get() {
             BundleClientConfig config = Objects.requireNonNull(ASKED.get());
             ASKED.remove();
-            config.supplied = true;
             return config.bundles.getBundle(config.name).createSslContext();
         }
     }

@@ -23,6 +23,7 @@ final class ClientBuilders {
 
     static CuratorFrameworkFactory.Builder from(
             ZkProperties properties, Destination destination, @Nullable SslBundles ssl) {
+        ClientLibraries.check();
         ZkProperties.Retry retry = properties.retry();
         CuratorFrameworkFactory.Builder builder = CuratorFrameworkFactory.builder()
                 .connectString(destination.address().toString())

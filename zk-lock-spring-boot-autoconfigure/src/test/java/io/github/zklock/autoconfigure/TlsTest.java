@@ -7,6 +7,7 @@ import static io.github.zklock.testbed.Patience.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.zklock.engine.LockEngine;
+import io.github.zklock.engine.wire.ClientVersion;
 import io.github.zklock.testbed.Ensemble;
 import io.github.zklock.testbed.Loopback;
 import java.nio.file.Files;
@@ -17,7 +18,9 @@ import java.util.List;
 import org.apache.curator.framework.CuratorFramework;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIf;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
 import org.springframework.boot.autoconfigure.AutoConfigurations;
@@ -29,6 +32,8 @@ import org.springframework.boot.test.system.OutputCaptureExtension;
 
 /** The server demands a client certificate. Each side's certificate is self-signed, for 127.0.0.1 only. */
 @ExtendWith(OutputCaptureExtension.class)
+@Tag("client")
+@EnabledIf("clientTakesBundles")
 class TlsTest {
 
     private static final String STORE_PASSWORD = "changeit";
@@ -40,6 +45,10 @@ class TlsTest {
 
     private static Ensemble server;
     private static int port;
+
+    static boolean clientTakesBundles() {
+        return ClientVersion.isAtLeast("3.9.6");
+    }
 
     @BeforeAll
     static void startServerThatDemandsTls() throws Exception {

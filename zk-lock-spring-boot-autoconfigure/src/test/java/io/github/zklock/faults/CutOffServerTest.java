@@ -63,6 +63,7 @@ class CutOffServerTest {
     }
 
     @Test
+    @Tag("server")
     void holderOnAFollowerKnowsOfItsLossBeforeAnybodyElseIsGranted() {
         assertSafeTakeover(ensemble.followers().get(0), ensemble.leader());
     }

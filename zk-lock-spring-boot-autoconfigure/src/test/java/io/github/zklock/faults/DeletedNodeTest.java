@@ -10,11 +10,13 @@ import io.github.zklock.testbed.Patience;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** Somebody deletes a lock node by hand. */
+@Tag("server")
 class DeletedNodeTest extends OnOneServer {
 
     @ParameterizedTest

@@ -8,9 +8,12 @@ import io.github.zklock.testbed.Patience;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** A write's fate is unknown to the client, while its session lives on. */
+@Tag("client")
+@Tag("server")
 class LostReplyTest extends OnOneServer {
 
     @Test

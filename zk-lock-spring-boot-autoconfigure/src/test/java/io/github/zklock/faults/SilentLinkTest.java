@@ -11,9 +11,11 @@ import io.github.zklock.testbed.Patience;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The client's packets vanish while its socket stays open, until its session has expired. */
+@Tag("server")
 class SilentLinkTest extends OnOneServer {
 
     @Test

@@ -24,6 +24,9 @@ public final class Ensemble implements AutoCloseable {
     /** How long a follower keeps calling a new leader that does not listen yet. */
     private static final Duration FOLLOWER_PATIENCE = Duration.ofSeconds(4);
 
+    /** A system property that makes all servers run another release. It must include the testbed's own classes. */
+    private static final String SERVER_CLASS_PATH = "testbed.server.classpath";
+
     private final Path directory;
     private final List<Server> servers = new ArrayList<>();
     private final List<Relay> relays = new ArrayList<>();
@@ -142,6 +145,7 @@ public final class Ensemble implements AutoCloseable {
             config.store(out, null);
         }
         ChildJvm.Builder command = ChildJvm.of(QuorumPeerMain.class)
+                .classPath(plan.classPath)
                 .jvmOptions(plan.jvmOptions)
                 .quietLogging()
                 .property("zookeeper.jmx.log4j.disable", "true")
@@ -181,6 +185,7 @@ public final class Ensemble implements AutoCloseable {
         private final int size;
         private final Properties config = new Properties();
         private List<String> jvmOptions = ChildJvm.FRUGAL;
+        private final String classPath = System.getProperty(SERVER_CLASS_PATH, System.getProperty("java.class.path"));
         private boolean relayClients;
         private boolean relayPeers;
 

@@ -1,0 +1,39 @@
+package io.github.zklock.autoconfigure;
+
+import io.github.zklock.engine.wire.ClientVersion;
+import org.apache.curator.framework.CuratorFrameworkFactory;
+import org.springframework.util.ClassUtils;
+
+/** Refuses the versions of ZooKeeper's client and of Curator that another dependency may force on us, and that fail. */
+final class ClientLibraries {
+
+    private static final String FIX = " Another dependency or a BOM chooses this version: find it with"
+            + " mvn dependency:tree or gradle dependencyInsight, and set the version yourself.";
+
+    private ClientLibraries() {}
+
+    static void check() {
+        if (!ClientVersion.isAtLeast("3.6")) {
+            throw new ZkStartupException(
+                    "ZooKeeper's client on the class path is " + ClientVersion.NUMBER + ", which is too old.",
+                    "Use org.apache.zookeeper:zookeeper 3.8, 3.9 or 3.10." + FIX);
+        }
+        // Curator's jars do not tell their version to a program.
+        if (!ClassUtils.hasAtLeastOneMethodWithName(CuratorFrameworkFactory.Builder.class, "zkClientConfig")) {
+            throw new ZkStartupException(
+                    "Curator on the class path is too old.",
+                    "Use 5.2.0 or later of org.apache.curator:curator-client, curator-framework and curator-recipes."
+                            + FIX);
+        }
+    }
+
+    /** Older clients ignore the bundle's keys, or its protocols and the server's name. */
+    static void checkForTls() {
+        if (!ClientVersion.isAtLeast("3.9.6")) {
+            throw new ZkStartupException(
+                    "zk.ssl.bundle is set, but ZooKeeper's client on the class path is " + ClientVersion.NUMBER
+                            + ", which cannot use an SSL bundle.",
+                    "Use org.apache.zookeeper:zookeeper 3.9.6 or later." + FIX);
+        }
+    }
+}
