@@ -3,6 +3,7 @@ package io.github.zklock.autoconfigure;
 import io.github.zklock.engine.LockEngine;
 import io.github.zklock.engine.format.Text;
 import io.github.zklock.engine.runtime.Threads;
+import io.github.zklock.engine.wire.ServerAddresses;
 import io.github.zklock.monitor.ZkClusterMonitor;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -130,7 +131,7 @@ final class Startup {
      * equal share of the session timeout.
      */
     private Duration patience() {
-        int servers = destination.address().servers().size();
+        int servers = new ServerAddresses(destination.address().servers()).size();
         return properties
                 .connectionTimeout()
                 .multipliedBy(2)

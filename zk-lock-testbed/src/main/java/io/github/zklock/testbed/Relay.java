@@ -4,6 +4,7 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.time.Duration;
@@ -41,20 +42,30 @@ public final class Relay implements AutoCloseable {
 
     /** {@code greeting} may change the first bytes that each client sends. */
     Relay(int port, int targetPort, UnaryOperator<byte[]> greeting) {
+        this(Loopback.socketAddress(port), targetPort, greeting);
+    }
+
+    private Relay(InetSocketAddress address, int targetPort, UnaryOperator<byte[]> greeting) {
         this.targetPort = targetPort;
         this.greeting = greeting;
         try {
             listener = new ServerSocket();
-            listener.bind(Loopback.socketAddress(port));
+            listener.bind(address);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
-        Daemons.start("relay-" + port, this::accept);
+        Daemons.start("relay-" + address.getPort(), this::accept);
     }
 
     /** Opens a relay on a free port. */
     public static Relay to(int targetPort) {
         return new Relay(Loopback.freePort(), targetPort, UnaryOperator.identity());
+    }
+
+    /** Opens a relay at another loopback address than the usual one. */
+    @SuppressWarnings("AddressSelection") // A literal has one address.
+    public static Relay at(String loopbackAddress, int port, int targetPort) {
+        return new Relay(new InetSocketAddress(loopbackAddress, port), targetPort, UnaryOperator.identity());
     }
 
     public int port() {
@@ -63,7 +74,7 @@ public final class Relay implements AutoCloseable {
 
     /** {@code host:port} for clients. */
     public String address() {
-        return Loopback.address(port());
+        return listener.getInetAddress().getHostAddress() + ":" + port();
     }
 
     /** Holds back everything in both directions, closes included, while the sockets stay open. Nothing is lost. */

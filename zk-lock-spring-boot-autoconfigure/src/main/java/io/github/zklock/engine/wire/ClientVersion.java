@@ -16,7 +16,7 @@ public final class ClientVersion {
     }
 
     /** Whether {@code compat/zookeeper} tests how this line of clients ends a request, which is no public API. */
-    public static boolean isKnownInside() {
+    static boolean isKnownInside() {
         return isAtLeast("3.8") && !isAtLeast("3.11");
     }
 }

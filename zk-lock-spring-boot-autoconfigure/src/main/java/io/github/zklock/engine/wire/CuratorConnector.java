@@ -23,7 +23,6 @@ import org.apache.zookeeper.Watcher;
 import org.apache.zookeeper.ZooKeeper;
 import org.apache.zookeeper.client.ConnectStringParser;
 import org.apache.zookeeper.client.HostProvider;
-import org.apache.zookeeper.client.StaticHostProvider;
 import org.apache.zookeeper.client.ZKClientConfig;
 import org.apache.zookeeper.data.ACL;
 import org.apache.zookeeper.data.Stat;
@@ -48,7 +47,7 @@ public final class CuratorConnector implements Connector {
 
     /** The builder is the connector's from now on. */
     public CuratorConnector(CuratorFrameworkFactory.Builder builder, Clock clock, Executor workers) {
-        this(builder, clock, workers, DirectReplyClient::new);
+        this(builder, clock, workers, fastestClient());
     }
 
     CuratorConnector(
@@ -78,6 +77,16 @@ public final class CuratorConnector implements Connector {
                 client.getNamespace().isEmpty() ? "" : "/" + client.getNamespace(),
                 Duration.ofMillis(builder.getSessionTimeoutMs()),
                 Duration.ofMillis(builder.getConnectionTimeoutMs()));
+    }
+
+    private static ZooKeeperWire.ClientFactory fastestClient() {
+        if (ClientVersion.isKnownInside()) {
+            return DirectReplyClient::new;
+        }
+        log.info(
+                "ZooKeeper's client is {}, so locks use only its public API. They are a little faster with 3.8 to 3.10.",
+                ClientVersion.NUMBER);
+        return SessionClient::new;
     }
 
     public CuratorFramework client() {
@@ -186,7 +195,7 @@ public final class CuratorConnector implements Connector {
         ZKClientConfig config = Objects.requireNonNullElseGet(builder.getZkClientConfig(), ZKClientConfig::new);
         // Curator's recipes on this client rely on their watches across a reconnect, whatever a system property says.
         config.setProperty(ZKClientConfig.DISABLE_AUTO_WATCH_RESET, "false");
-        HostProvider hosts = new StaticHostProvider(new ConnectStringParser(servers).getServerAddresses());
+        HostProvider hosts = new ServerAddresses(new ConnectStringParser(servers).getServerAddresses());
         return new SessionClient.Options(servers, sessionTimeout, canBeReadOnly, hosts, config);
     }
 

@@ -16,10 +16,12 @@ import org.apache.zookeeper.Watcher.Event.EventType;
 import org.apache.zookeeper.ZooDefs;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** Replies come by two threads of ZooKeeper's client, and must still come once each and in order. */
+@Tag("client")
 abstract class ZooKeeperWireTest {
 
     @RegisterExtension
