@@ -33,6 +33,7 @@ public final class Call {
     public record Seat(Claim claim, long token, BooleanSupplier isHeld) {}
 
     final Host host;
+    final Duration sessionTimeout;
     final List<Claim> claims;
     final Duration waitFor;
 
@@ -54,9 +55,10 @@ public final class Call {
 
     private final String name;
 
-    Call(String name, Host host, List<Claim> claims, Duration waitFor) {
+    Call(String name, Host host, Duration sessionTimeout, List<Claim> claims, Duration waitFor) {
         this.name = name;
         this.host = host;
+        this.sessionTimeout = sessionTimeout;
         this.claims = claims;
         this.waitFor = waitFor;
     }

@@ -31,7 +31,7 @@ final class LossRules implements Rules {
     void told(Call call) {
         if (call.isHeld()) {
             violations.add(Rule.LOSS_IS_REPORTED, call + " was told of a loss, and still holds");
-        } else if (weather.isCalm()) {
+        } else if (!weather.explainsFailureOf(call)) {
             violations.add(Rule.NO_FAILURE_WITHOUT_A_FAULT, call + " was lost");
         }
         call.lossReported = true;

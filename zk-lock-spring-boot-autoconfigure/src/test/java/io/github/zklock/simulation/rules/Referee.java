@@ -59,8 +59,8 @@ public final class Referee {
         return open.isEmpty();
     }
 
-    public Call asks(Host host, List<Claim> claims, Duration waitFor) {
-        Call call = new Call("call" + (everybody.size() + 1), host, claims, waitFor);
+    public Call asks(Host host, Duration sessionTimeout, List<Claim> claims, Duration waitFor) {
+        Call call = new Call("call" + (everybody.size() + 1), host, sessionTimeout, claims, waitFor);
         call.startedAt = stage.now();
         call.stageBeganAt = host.uptime();
         call.cleanSince = weather.lastCalm();

@@ -105,7 +105,7 @@ class RefereeTest {
     void unavailableNeedsAFault() {
         referee.weather.trouble();
         referee.moves(ask(EXCLUSIVE, Duration.ZERO), State.UNAVAILABLE);
-        pass(SECOND);
+        pass(2 * SECOND);
         assertBroken();
 
         referee.moves(ask(EXCLUSIVE, Duration.ZERO), State.UNAVAILABLE);
@@ -124,7 +124,7 @@ class RefereeTest {
     }
 
     private Call ask(Claim claim, Duration waitFor) {
-        return referee.asks(host, List.of(claim), waitFor);
+        return referee.asks(host, Duration.ofSeconds(1), List.of(claim), waitFor);
     }
 
     private AtomicBoolean hold(Call call) {

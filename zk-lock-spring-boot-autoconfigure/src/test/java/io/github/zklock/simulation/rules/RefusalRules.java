@@ -25,7 +25,7 @@ final class RefusalRules implements Rules {
             if (call.claims.stream().noneMatch(claim -> Call.keepOut(rivals, claim))) {
                 violations.add(Rule.FREE_KEY_IS_NEVER_BUSY, call + " was told \"busy\", with nobody in its way");
             }
-        } else if (call.state == Call.State.UNAVAILABLE && weather.wasCalmSince(call.startedAt)) {
+        } else if (call.state == Call.State.UNAVAILABLE && !weather.explainsFailureOf(call)) {
             violations.add(Rule.NO_FAILURE_WITHOUT_A_FAULT, call + " was told \"unavailable\"");
         }
     }

@@ -29,8 +29,14 @@ public final class Weather {
         return wasCalmSince(agenda.now());
     }
 
+    /** A lease rests on writes of a while ago, so it can still run out half a session after a fault. */
+    boolean explainsFailureOf(Call call) {
+        long since = call.wasGranted() ? agenda.now() : call.startedAt;
+        return !wasCalmSince(since - call.sessionTimeout.toNanos() / 2);
+    }
+
     /** Leaves an engine two of its slower rounds to tidy up after a fault. */
-    public boolean wasCalmSince(long time) {
+    private boolean wasCalmSince(long time) {
         return time - lastTroubleAt > 400 * Agenda.MILLISECOND + moment;
     }
 

@@ -1,0 +1,146 @@
+package io.github.zklock.simulation.random;
+
+import static io.github.zklock.simulation.time.Agenda.MILLISECOND;
+import static io.github.zklock.simulation.time.Agenda.SECOND;
+
+import io.github.zklock.LockKind;
+import io.github.zklock.LockMode;
+import io.github.zklock.LockRequest;
+import io.github.zklock.LockRequest.Claim;
+import io.github.zklock.engine.call.CallerThread;
+import io.github.zklock.simulation.time.Dice;
+import io.github.zklock.simulation.world.Application;
+import io.github.zklock.simulation.world.Caller;
+import io.github.zklock.simulation.world.World;
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Makes the calls of a run's workloads, on a few keys that all of them fight for. */
+final class Callers {
+
+    private static final List<Duration> WAITS = List.of(
+            Duration.ofMillis(5),
+            Duration.ofSeconds(1),
+            Duration.ofSeconds(3),
+            Duration.ofSeconds(20),
+            Duration.ofSeconds(20));
+    private static final LockKind READ = new LockKind(LockMode.READ, 1);
+    private static final LockKind WRITE = new LockKind(LockMode.WRITE, 1);
+
+    private final World world;
+    private final Dice dice;
+    private final List<Workload> workloads;
+    private final List<String> keys;
+    private final LockKind permit;
+
+    Callers(World world) {
+        this.world = world;
+        this.dice = world.dice;
+        this.workloads = dice.someOf(List.of(Workload.values()));
+        this.keys =
+                IntStream.range(0, dice.between(1, 4)).mapToObj(i -> "k" + i).toList();
+        this.permit = new LockKind(LockMode.EXCLUSIVE, dice.between(2, 3));
+    }
+
+    List<String> keys() {
+        return keys;
+    }
+
+    /** One caller of any workload, who makes up to {@code calls} calls one after another. */
+    void send(Application application, int calls) {
+        if (calls > 0) {
+            application.host.running.pass(() -> {
+                if (!application.isGone()) {
+                    call(dice.pick(workloads), application, () -> send(application, calls - 1));
+                }
+            });
+        }
+    }
+
+    /** A hold that lasts, whatever the run's workloads. */
+    void holdLong(Application application) {
+        application.host.running.pass(() -> call(Workload.LONG_HOLD, application, () -> {}));
+    }
+
+    private void call(Workload workload, Application on, Runnable then) {
+        switch (workload) {
+            case EXCLUSIVE -> hold(on, request(LockKind.EXCLUSIVE), briefly()).onEnd(then);
+            case READ_AND_WRITE ->
+                hold(on, request(dice.oneIn(3) ? WRITE : READ), briefly()).onEnd(then);
+            case PERMITS -> hold(on, request(permit), briefly()).onEnd(then);
+            case SEVERAL_KEYS -> hold(on, severalKeys(), briefly()).onEnd(then);
+            case COLD_KEYS -> Stream.generate(this::coldKey).limit(4).forEach(cold -> hold(on, cold, briefly()));
+            case SINGLE_ATTEMPT ->
+                hold(on, request(anyKind()).waitFor(Duration.ZERO), briefly()).onEnd(then);
+            case CANCELLED ->
+                on.host.after(briefly(), hold(on, request(anyKind()), briefly()).onEnd(then)::cancel);
+            case LINGERING -> linger(on).onEnd(then);
+            case NESTED -> nest(on).onEnd(then);
+            case LONG_HOLD -> hold(on, request(anyKind()), dice.anyScale(300 * MILLISECOND, 5 * SECOND));
+            case RIVAL -> {
+                world.sendRival(claim(dice.oneIn(3) ? READ : LockKind.EXCLUSIVE), Duration.ofNanos(briefly()));
+                then.run();
+            }
+        }
+    }
+
+    private Caller hold(Application on, LockRequest request, long nanos) {
+        Caller caller = on.ask(request);
+        return caller.onGrant(() -> on.host.after(nanos, caller::release));
+    }
+
+    private Caller linger(Application on) {
+        Caller caller = on.ask(request(LockKind.EXCLUSIVE).waitFor(Duration.ZERO));
+        return caller.onGrant(() -> caller.linger(Duration.ofNanos(briefly())));
+    }
+
+    private Caller nest(Application on) {
+        CallerThread thread = new CallerThread("nested");
+        LockRequest outerKey = request(anyKind());
+        Caller outer = on.ask(outerKey, thread);
+        return outer.onGrant(() -> on.host.after(briefly(), () -> {
+            LockRequest innerKey = request(anyKind()).waitFor(Duration.ofSeconds(1));
+            if (innerKey.key().equals(outerKey.key())) {
+                outer.release();
+                return;
+            }
+            Caller inner = on.ask(innerKey, thread).onEnd(outer::release);
+            inner.onGrant(() -> on.host.after(briefly(), inner::release));
+        }));
+    }
+
+    private LockRequest severalKeys() {
+        LockKind kind = anyKind();
+        List<Claim> claims = Stream.concat(
+                        dice.someOf(keys).stream(), Stream.of(coldKey().key(), "z"))
+                .map(key -> new Claim(key, kind))
+                .toList();
+        return LockRequest.ofClaims(claims).waitFor(dice.pick(WAITS));
+    }
+
+    private LockRequest coldKey() {
+        return LockRequest.of("cold" + dice.between(0, 9)).waitFor(dice.pick(WAITS));
+    }
+
+    private LockRequest request(LockKind kind) {
+        return LockRequest.ofClaims(List.of(claim(kind))).waitFor(dice.pick(WAITS));
+    }
+
+    private Claim claim(LockKind kind) {
+        return new Claim(dice.pick(keys), kind);
+    }
+
+    private LockKind anyKind() {
+        return dice.pick(List.of(LockKind.EXCLUSIVE, LockKind.EXCLUSIVE, READ, WRITE, permit));
+    }
+
+    /** Mostly about a round trip; now and then past a node's turn, or past the moment after which it is watched. */
+    private long briefly() {
+        long latency = world.timing.latency();
+        return dice.oneIn(8)
+                ? dice.anyScale(10 * MILLISECOND, 250 * MILLISECOND)
+                : dice.anyScale(latency / 10, 20 * latency);
+    }
+}

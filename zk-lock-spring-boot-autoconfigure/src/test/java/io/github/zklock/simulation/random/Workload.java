@@ -1,0 +1,19 @@
+package io.github.zklock.simulation.random;
+
+/** The kinds of caller. {@link Callers} makes their calls. */
+enum Workload {
+    EXCLUSIVE,
+    READ_AND_WRITE,
+    PERMITS,
+    SEVERAL_KEYS,
+    /** Keys that are mostly new or swept, many at a time, so that writes go in groups and guesses go wrong. */
+    COLD_KEYS,
+    SINGLE_ATTEMPT,
+    CANCELLED,
+    LINGERING,
+    /** A second key while the first is held, in any order, so that some deadlock. */
+    NESTED,
+    /** Holds that outlast a session, so that a fault finds a holder at work. */
+    LONG_HOLD,
+    RIVAL
+}

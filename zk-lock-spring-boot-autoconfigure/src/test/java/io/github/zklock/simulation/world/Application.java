@@ -1,0 +1,94 @@
+package io.github.zklock.simulation.world;
+
+import io.github.zklock.LockRequest;
+import io.github.zklock.engine.EngineCore;
+import io.github.zklock.engine.EngineSettings;
+import io.github.zklock.engine.call.CallerThread;
+import io.github.zklock.engine.runtime.Platform;
+import io.github.zklock.simulation.rules.Call;
+import io.github.zklock.simulation.rules.Referee;
+import io.github.zklock.simulation.time.Agenda;
+import io.github.zklock.simulation.time.Dice;
+import io.github.zklock.simulation.time.Host;
+import io.github.zklock.simulation.zookeeper.Client;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.concurrent.Executor;
+
+/** One process with a real engine. */
+public final class Application {
+
+    public final Host host;
+    public final EngineCore engine;
+
+    private final ModelConnector connector;
+    private final Referee referee;
+    private final List<Caller> callers = new ArrayList<>();
+    private boolean gone;
+
+    Application(Host host, ModelConnector connector, Dice dice, Referee referee, Duration sweepAfter) {
+        this.host = host;
+        this.connector = connector;
+        this.referee = referee;
+        Executor workers = task -> host.after(dice.around(20 * Agenda.MICROSECOND), task);
+        Platform platform =
+                new Platform(host::nanoTime, new HostTimer(host, dice), workers, new SplittableRandom(dice.anyLong()));
+        this.engine = new EngineCore(connector, platform, new EngineSettings(Conditions.ROOT, sweepAfter));
+        engine.start();
+    }
+
+    /** Starts a call. With no {@code waitFor} it waits for a minute. */
+    public Caller ask(LockRequest request) {
+        return ask(request, null);
+    }
+
+    /** Calls that share a {@code thread} are nested. */
+    public Caller ask(LockRequest request, CallerThread thread) {
+        Caller caller = new Caller(engine, host, referee, request, thread);
+        callers.add(caller);
+        return caller;
+    }
+
+    /** The client of its present session. */
+    public Client client() {
+        return connector.client();
+    }
+
+    public boolean isReady() {
+        return engine.status().connected() && engine.status().leaseValid();
+    }
+
+    /** Whether it has crashed or shut down. */
+    public boolean isGone() {
+        return gone;
+    }
+
+    @Override
+    public String toString() {
+        return host.toString();
+    }
+
+    void leaveAllKeys() {
+        for (Caller caller : List.copyOf(callers)) {
+            caller.cancel();
+            caller.release();
+        }
+    }
+
+    void stopWaiting() {
+        gone = true;
+        engine.stopWaiting();
+    }
+
+    void crash() {
+        gone = true;
+        host.running.shut();
+        for (Caller caller : callers) {
+            if (!caller.call.isOver()) {
+                referee.moves(caller.call, Call.State.CRASHED);
+            }
+        }
+    }
+}

@@ -1,0 +1,126 @@
+package io.github.zklock.simulation.world;
+
+import io.github.zklock.LockDeadlockException;
+import io.github.zklock.LockException;
+import io.github.zklock.LockRequest;
+import io.github.zklock.LockTimeoutException;
+import io.github.zklock.LockUnavailableException;
+import io.github.zklock.engine.EngineCore;
+import io.github.zklock.engine.call.CallerThread;
+import io.github.zklock.engine.call.Grant;
+import io.github.zklock.simulation.rules.Call;
+import io.github.zklock.simulation.rules.Call.Seat;
+import io.github.zklock.simulation.rules.Call.State;
+import io.github.zklock.simulation.rules.Referee;
+import io.github.zklock.simulation.time.Host;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.BooleanSupplier;
+
+/** Makes one call of an engine, and tells the referee each step. */
+public final class Caller {
+
+    public final Call call;
+
+    private final EngineCore engine;
+    private final Host host;
+    private final Referee referee;
+    private final Runnable cancel;
+    private List<Grant> grants;
+    private BooleanSupplier stillWanted = () -> true;
+    private Runnable onGrant = () -> {};
+    private Runnable onEnd = () -> {};
+
+    Caller(EngineCore engine, Host host, Referee referee, LockRequest request, CallerThread thread) {
+        this.engine = engine;
+        this.host = host;
+        this.referee = referee;
+        Duration waitFor = request.waitFor().orElse(Duration.ofMinutes(1));
+        this.call = referee.asks(host, engine.status().sessionTimeout(), request.claims(), waitFor);
+        this.cancel = engine.acquireAsync(request.claims(), waitFor, thread, this::granted, this::failed);
+    }
+
+    public Caller onGrant(Runnable action) {
+        onGrant = action;
+        return this;
+    }
+
+    /** Runs {@code action} when the call is over, in whatever way but a crash. */
+    public Caller onEnd(Runnable action) {
+        onEnd = action;
+        return this;
+    }
+
+    public State state() {
+        return call.state();
+    }
+
+    public boolean isHeld() {
+        return call.isHeld();
+    }
+
+    /** Does nothing unless it waits. */
+    public void cancel() {
+        if (state() == State.WAITING) {
+            cancel.run();
+            end(State.CANCELLED);
+        }
+    }
+
+    /** Does nothing unless it was granted, and has not let go yet. */
+    public void release() {
+        if (state() == State.HOLDING) {
+            referee.moves(call, State.RELEASING);
+            engine.releaseAsync(grants, () -> end(State.RELEASED));
+        }
+    }
+
+    /** Leaves the hold to the engine for a while, as {@code holdAtLeast} does. */
+    public void linger(Duration length) {
+        long until = host.uptime() + length.toNanos();
+        stillWanted = () -> host.uptime() < until;
+        grants.forEach(grant -> engine.releaseLater(grant, length.toNanos()));
+        host.after(length.toNanos(), () -> end(State.LAPSED));
+    }
+
+    @Override
+    public String toString() {
+        return call + " of " + host + ", " + state();
+    }
+
+    private void granted(List<Grant> given) {
+        if (state() == State.CANCELLED) {
+            engine.releaseAsync(given, () -> {});
+            return;
+        }
+        grants = given;
+        List<Seat> seats = new ArrayList<>(given.size());
+        for (Grant grant : given) {
+            LockRequest.Claim claim = new LockRequest.Claim(grant.key(), grant.kind());
+            seats.add(new Seat(claim, grant.token(), () -> grant.loss() == null && stillWanted.getAsBoolean()));
+            grant.onLost(() -> referee.toldOfLoss(call));
+        }
+        referee.granted(call, engine.status().sessionId(), seats);
+        onGrant.run();
+    }
+
+    private void failed(LockException failure) {
+        if (failure instanceof LockDeadlockException) {
+            end(State.DEADLOCKED);
+        } else if (failure instanceof LockTimeoutException) {
+            end(State.BUSY);
+        } else if (failure instanceof LockUnavailableException) {
+            end(State.UNAVAILABLE);
+        } else {
+            throw failure;
+        }
+    }
+
+    private void end(State state) {
+        if (!call.isOver()) {
+            referee.moves(call, state);
+            onEnd.run();
+        }
+    }
+}

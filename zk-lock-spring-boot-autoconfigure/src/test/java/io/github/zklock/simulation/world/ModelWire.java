@@ -1,0 +1,143 @@
+package io.github.zklock.simulation.world;
+
+import io.github.zklock.engine.wire.Content;
+import io.github.zklock.engine.wire.Listing;
+import io.github.zklock.engine.wire.Reply;
+import io.github.zklock.engine.wire.Wire;
+import io.github.zklock.simulation.time.Dice;
+import io.github.zklock.simulation.time.Host;
+import io.github.zklock.simulation.zookeeper.Answer;
+import io.github.zklock.simulation.zookeeper.Client;
+import io.github.zklock.simulation.zookeeper.Request;
+import io.github.zklock.simulation.zookeeper.Request.Subject;
+import java.util.ArrayDeque;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.apache.zookeeper.KeeperException.Code;
+import org.apache.zookeeper.Op;
+import org.apache.zookeeper.OpResult;
+import org.apache.zookeeper.Watcher;
+import org.apache.zookeeper.Watcher.Event.KeeperState;
+import org.apache.zookeeper.Watcher.WatcherType;
+
+/** An engine's line to the model. It takes every liberty that {@link Wire} allows, as the seed chooses. */
+final class ModelWire implements Wire, Client.Listener {
+
+    final Client client;
+
+    private final Host host;
+    private final Dice dice;
+    private final Runnable onExpiry;
+    private final ArrayDeque<Long> successfulAttempts = new ArrayDeque<>();
+    private final Watcher watcher;
+    private Wire.Listener listener;
+    private int repliesOnEventThread;
+    private int stateChanges;
+
+    ModelWire(Function<Client.Listener, Client> connect, Host host, Dice dice, Runnable onExpiry) {
+        this.host = host;
+        this.dice = dice;
+        this.onExpiry = onExpiry;
+        this.watcher = event -> listener.watchFired(event.getPath(), event.getType());
+        this.client = connect.apply(this);
+    }
+
+    void listenWith(Wire.Listener listener) {
+        this.listener = listener;
+    }
+
+    void close() {
+        listener.ended(Ending.CLOSED);
+        client.close();
+    }
+
+    @Override
+    public long sessionId() {
+        return client.session();
+    }
+
+    @Override
+    public void write(List<Op> ops, Consumer<Reply<List<OpResult>>> then) {
+        send(new Request.Write(List.copyOf(ops)), answer -> then.accept(new Reply<>(answer.code(), answer.results())));
+    }
+
+    @Override
+    public void readAll(List<Op> ops, Consumer<Reply<List<OpResult>>> then) {
+        send(
+                new Request.ReadAll(List.copyOf(ops)),
+                answer -> then.accept(new Reply<>(answer.code(), answer.results())));
+    }
+
+    @Override
+    public void list(String path, boolean watch, Consumer<Reply<Listing>> then) {
+        send(
+                new Request.Read(Subject.CHILDREN, path, watch ? watcher : null),
+                answer -> then.accept(replyOf(answer, new Listing(answer.children(), answer.stat()))));
+    }
+
+    @Override
+    public void read(String path, boolean watch, Consumer<Reply<Content>> then) {
+        send(
+                new Request.Read(Subject.DATA, path, watch ? watcher : null),
+                answer -> then.accept(replyOf(answer, new Content(answer.data(), answer.stat()))));
+    }
+
+    @Override
+    public void unwatch(String path, WatcherType type, Consumer<Reply<String>> then) {
+        Subject subject = type == WatcherType.Children ? Subject.CHILDREN : Subject.DATA;
+        send(new Request.Unwatch(subject, path), answer -> then.accept(replyOf(answer, path)));
+    }
+
+    @Override
+    public void leaveServer() {
+        client.closeSocket();
+    }
+
+    @Override
+    public void attemptSucceeded(long attemptedAt) {
+        successfulAttempts.add(attemptedAt);
+    }
+
+    @Override
+    public void stateChanged(KeeperState state) {
+        int change = ++stateChanges;
+        switch (state) {
+            case SyncConnected -> listener.connected(successfulAttempts.remove(), client.timeout());
+            case Disconnected -> {
+                listener.disconnected();
+                // Curator gives a session up once it has been without a connection for that long.
+                host.after(client.timeout(), () -> {
+                    if (change == stateChanges) {
+                        client.giveUp();
+                    }
+                });
+            }
+            case Expired -> {
+                listener.ended(Ending.EXPIRED);
+                onExpiry.run();
+            }
+            default -> {}
+        }
+    }
+
+    static <T> Reply<T> replyOf(Answer answer, T value) {
+        return new Reply<>(answer.code(), answer.isOk() ? value : null);
+    }
+
+    /** A reply that skips the event thread passes the watch events that wait there. */
+    private void send(Request request, Consumer<Answer> then) {
+        client.send(request, answer -> {
+            boolean maySkip = answer.code() == Code.OK && repliesOnEventThread == 0 && successfulAttempts.isEmpty();
+            if (maySkip && !dice.oneIn(3)) {
+                then.accept(answer);
+                return;
+            }
+            repliesOnEventThread++;
+            client.onEventThread(() -> {
+                repliesOnEventThread--;
+                then.accept(answer);
+            });
+        });
+    }
+}

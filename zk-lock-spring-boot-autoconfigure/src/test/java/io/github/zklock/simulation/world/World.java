@@ -1,0 +1,219 @@
+package io.github.zklock.simulation.world;
+
+import static io.github.zklock.simulation.time.Agenda.MILLISECOND;
+
+import io.github.zklock.LockRequest;
+import io.github.zklock.chaos.Violations.Rule;
+import io.github.zklock.simulation.rules.Call;
+import io.github.zklock.simulation.rules.Referee;
+import io.github.zklock.simulation.time.Dice;
+import io.github.zklock.simulation.time.Host;
+import io.github.zklock.simulation.time.Stage;
+import io.github.zklock.simulation.zookeeper.Quorum;
+import io.github.zklock.simulation.zookeeper.Server;
+import io.github.zklock.simulation.zookeeper.Timing;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.function.BooleanSupplier;
+import org.apache.zookeeper.data.Stat;
+
+/** One run: three servers, the applications that a script starts, and a referee who stops it at the first violation. */
+public final class World {
+
+    private static final long LOOK_EVERY = 50 * MILLISECOND;
+    private static final Duration PATIENCE = Duration.ofMinutes(2);
+
+    public final Stage stage;
+    public final Dice dice;
+    public final Timing timing;
+    public final Quorum quorum;
+    public final Referee referee;
+    public final Faults faults;
+
+    private final Sessions sessions;
+    private final List<Application> applications = new ArrayList<>();
+    private final Duration sweepAfter;
+    private int hosts;
+    private int stepsToCome;
+
+    public World(Stage stage) {
+        this.stage = stage;
+        this.dice = stage.dice();
+        this.timing = Conditions.timing(dice);
+        this.quorum = new Quorum(stage, timing);
+        this.referee = new Referee(stage, timing.latency(), Conditions.CONNECTION_TIMEOUT, this::hasNode);
+        this.sessions = new Sessions(quorum);
+        this.faults = new Faults(stage, quorum, sessions, referee);
+        this.sweepAfter = Duration.ofMillis(dice.anyScale(1, 60_000));
+        quorum.onSessionEnd(referee::sessionEnded);
+        look();
+    }
+
+    /** Starts an application with a long session, and waits until it is ready. */
+    public Application start() {
+        return start(Conditions.LONG_SESSION);
+    }
+
+    /** It knows all servers unless some are given, and tries those in their order. */
+    public Application start(Duration session, Server... servers) {
+        Application application = launch(session, anyClockRate(), servers);
+        runUntil("it is ready", application::isReady);
+        return application;
+    }
+
+    /** Starts an application, and returns before it has connected. */
+    public Application launch(Duration session, double clockRate, Server... servers) {
+        Host host = newHost("app", clockRate);
+        List<Server> known = servers.length == 0 ? anyOrderOfServers() : List.of(servers);
+        ModelConnector connector =
+                new ModelConnector(listener -> sessions.open(host, known, session, listener), host, dice, session);
+        Application application = new Application(host, connector, dice, referee, sweepAfter);
+        applications.add(application);
+        referee.weather.trouble();
+        return application;
+    }
+
+    /** Has a program that knows only the first znode format take a key once, exclusively or to read. */
+    public void sendRival(LockRequest.Claim claim, Duration holdFor) {
+        Host host = newHost("rival", 1);
+        new Rival(host, referee, sessions::hasEnded, claim, holdFor.toNanos())
+                .start(listener -> sessions.open(host, anyOrderOfServers(), Conditions.SHORT_SESSION, listener));
+    }
+
+    public double anyClockRate() {
+        return dice.pick(List.of(Conditions.SLOW_CLOCK, 1.0, Conditions.FAST_CLOCK));
+    }
+
+    /** Those that have neither crashed nor shut down. */
+    public List<Application> applications() {
+        return applications.stream().filter(one -> !one.isGone()).toList();
+    }
+
+    /** The names of a key's nodes, oldest first. */
+    public List<String> queue(String key) {
+        return quorum.children(Conditions.ROOT + "/" + key);
+    }
+
+    /** Asks, and waits for the grant. */
+    public Caller take(Application application, LockRequest request) {
+        return awaitGrant(application.ask(request));
+    }
+
+    public Caller awaitGrant(Caller caller) {
+        runUntil(caller + " is answered", () -> caller.state() != Call.State.WAITING);
+        if (caller.state() != Call.State.HOLDING) {
+            throw new AssertionError("Expected a grant: " + caller);
+        }
+        return caller;
+    }
+
+    /** Waits until the call is over, and tells how it ended. */
+    public Call.State awaitEnd(Caller caller) {
+        runUntil(caller + " is over", caller.call::isOver);
+        return caller.state();
+    }
+
+    /** Runs {@code step} after {@code nanos} of true time. */
+    public void later(long nanos, Runnable step) {
+        stepsToCome++;
+        stage.agenda().after(nanos, () -> {
+            stepsToCome--;
+            step.run();
+        });
+    }
+
+    /** Waits until all calls, faults and later steps have ended by themselves. */
+    public void awaitRest() {
+        runUntil("all is at rest", () -> stepsToCome == 0 && referee.isIdle() && referee.weather.isCalm());
+    }
+
+    public void awaitCalm() {
+        runUntil("all is well again", referee.weather::isCalm);
+    }
+
+    public void runFor(Duration length) {
+        run(() -> false, length);
+    }
+
+    public void runUntil(String what, BooleanSupplier done) {
+        if (!run(done, PATIENCE)) {
+            throw new AssertionError("Waited in vain until " + what);
+        }
+    }
+
+    /** Ends all faults and calls, and checks that nothing is left behind and that every key can be taken at once. */
+    public void finish() {
+        faults.healAll();
+        applications.forEach(one -> one.host.running.pass(one::leaveAllKeys));
+        awaitRest();
+        runFor(Duration.ofNanos(referee.weather.moment));
+        checkThatNothingIsLeft();
+        List<String> keys = referee.keys();
+        for (Application application : keys.isEmpty() ? List.<Application>of() : applications()) {
+            Caller last = take(application, LockRequest.of(keys).waitFor(Duration.ZERO));
+            last.release();
+            awaitEnd(last);
+        }
+    }
+
+    private void checkThatNothingIsLeft() {
+        for (String key : referee.keys()) {
+            queue(key).forEach(node -> referee.violations.add(Rule.NO_NODE_LEFT, key + " still has " + node));
+        }
+        for (Application one : applications()) {
+            if (!one.engine.localClaims("", 1).isEmpty() || one.client().watches() > 0) {
+                referee.violations.add(Rule.NO_NODE_LEFT, one + " still has a claim or a watch");
+            }
+        }
+        runFor(Duration.ZERO);
+    }
+
+    private boolean run(BooleanSupplier done, Duration limit) {
+        boolean inTime =
+                stage.agenda().runUntil(() -> referee.violations.any() || done.getAsBoolean(), limit.toNanos());
+        if (referee.violations.any()) {
+            throw new AssertionError(String.join("\n", referee.violations.examples()));
+        }
+        return inTime;
+    }
+
+    private void look() {
+        if (!isUndisturbed()) {
+            referee.weather.trouble();
+        }
+        referee.look();
+        stage.agenda().after(LOOK_EVERY, this::look);
+    }
+
+    private boolean isUndisturbed() {
+        for (Application one : applications) {
+            if (!one.isGone() && !one.isReady()) {
+                return false;
+            }
+        }
+        return faults.areOver() && quorum.isUndisturbed() && sessions.areUndisturbed();
+    }
+
+    private boolean hasNode(long session, String key) {
+        for (String node : queue(key)) {
+            Stat stat = quorum.stat(Conditions.ROOT + "/" + key + "/" + node);
+            if (stat.getEphemeralOwner() == session) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private Host newHost(String role, double clockRate) {
+        long aboutToOverflow = Long.MAX_VALUE - dice.upTo(5000 * MILLISECOND);
+        return new Host(stage, role + ++hosts, clockRate, dice.oneIn(4) ? aboutToOverflow : dice.anyLong());
+    }
+
+    private List<Server> anyOrderOfServers() {
+        List<Server> servers = new ArrayList<>(quorum.servers());
+        Collections.rotate(servers, dice.between(0, 2));
+        return servers;
+    }
+}
