@@ -2,7 +2,10 @@ package io.github.zklock;
 
 /** What a {@link ZkLock} method does when its key stays busy. An unreachable ZooKeeper is never "busy". */
 public enum OnBusy {
-    /** {@link #THROW}, or {@link #SKIP} with {@link ZkLock#holdAtLeast()}. */
+    /**
+     * {@link #THROW}. With {@link ZkLock#holdAtLeast()} it is {@link #SKIP} for a scheduled job, and for a method whose
+     * empty {@code Optional} or {@code Mono} can say so, unless that handles HTTP requests.
+     */
     DEFAULT,
     /** Throws {@link LockTimeoutException}. */
     THROW,

@@ -18,8 +18,9 @@ import org.springframework.core.annotation.AliasFor;
  * </pre>
  *
  * <p>On a type it locks each method that has no {@code @ZkLock} of its own. Several on one method are taken together,
- * all or none. A method that returns a {@code CompletionStage}, {@code Mono} or {@code Flux} holds the lock until that
- * result ends. Mistakes, calls through {@code this} among them, stop the application at start-up.
+ * all or none. A call through {@code this} takes the lock too. A method that returns a {@code CompletionStage}, {@code
+ * Mono}, {@code Flux} or {@code Callable} holds the lock until that result ends. Mistakes stop the application at
+ * start-up.
  */
 @Target({ElementType.METHOD, ElementType.TYPE})
 @Retention(RetentionPolicy.RUNTIME)
@@ -60,8 +61,8 @@ public @interface ZkLock {
 
     /**
      * Keeps the key taken for this long even when the method returns sooner, without blocking the caller, so that a
-     * scheduled job runs once per tick across the cluster. It turns the defaults into one attempt and {@link
-     * OnBusy#SKIP}.
+     * scheduled job runs once per tick across the cluster. The call then makes one attempt by default; {@link
+     * OnBusy#DEFAULT} says when it skips.
      */
     String holdAtLeast() default "";
 
@@ -70,6 +71,20 @@ public @interface ZkLock {
 
     /** With {@code false}, the lock ends with the method even when the caller's transaction is still running. */
     boolean untilTransactionEnds() default true;
+
+    /**
+     * With {@code false}, the body may read what was cached before the lock: no persistence context is read again, no
+     * cache is passed over and no snapshot is checked. For a lock that guards no stored data.
+     */
+    boolean freshReads() default true;
+
+    /**
+     * With {@code false}, the call goes ahead although the caller's transaction reads from a snapshot that is older than
+     * the lock. For a body that starts a transaction of its own, or reads with {@code FOR UPDATE}.
+     *
+     * @see StaleReadException
+     */
+    boolean checkSnapshot() default true;
 
     /** Holds repeated {@link ZkLock} annotations. */
     @Target({ElementType.METHOD, ElementType.TYPE})

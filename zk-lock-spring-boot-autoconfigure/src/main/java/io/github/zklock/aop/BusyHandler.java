@@ -1,17 +1,17 @@
 package io.github.zklock.aop;
 
 import io.github.zklock.LockTimeoutException;
-import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
 
 /** Stands in for a locked method whose key stayed busy: returns what the method would, or throws. */
 @FunctionalInterface
 interface BusyHandler {
 
-    BusyHandler THROW = (call, busy) -> {
+    BusyHandler THROW = (bean, proxy, arguments, busy) -> {
         throw busy;
     };
 
+    /** For a call through {@code this}, {@code proxy} is the bean itself. */
     @Nullable
-    Object handle(MethodInvocation call, LockTimeoutException busy) throws Throwable;
+    Object handle(Object bean, Object proxy, @Nullable Object[] arguments, LockTimeoutException busy) throws Throwable;
 }

@@ -6,9 +6,9 @@ import io.github.zklock.aop.check.Declarations;
 import io.github.zklock.aop.check.Mistake;
 import io.github.zklock.aop.check.Names;
 import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
 import java.util.Arrays;
 import java.util.List;
-import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.support.AopUtils;
 import org.springframework.core.ResolvableType;
@@ -52,12 +52,19 @@ record Fallback(Method method, int passed) implements BusyHandler {
     }
 
     @Override
-    public @Nullable Object handle(MethodInvocation call, LockTimeoutException busy) throws Throwable {
-        Object[] arguments = Arrays.copyOf(call.getArguments(), method.getParameterCount());
+    public @Nullable Object handle(Object bean, Object proxy, @Nullable Object[] given, LockTimeoutException busy)
+            throws Throwable {
+        Object[] arguments = Arrays.copyOf(given, method.getParameterCount());
         if (arguments.length > passed) {
             arguments[passed] = busy;
         }
-        return AopUtils.invokeJoinpointUsingReflection(call.getThis(), method, arguments);
+        // Through the proxy where that has the method, so that its own annotations count.
+        Method exposed = AopUtils.isJdkDynamicProxy(proxy)
+                ? ClassUtils.getInterfaceMethodIfPossible(method, bean.getClass())
+                : method;
+        boolean advised = (method.getModifiers() & (Modifier.PRIVATE | Modifier.STATIC | Modifier.FINAL)) == 0
+                && exposed.getDeclaringClass().isInstance(proxy);
+        return AopUtils.invokeJoinpointUsingReflection(advised ? proxy : bean, advised ? exposed : method, arguments);
     }
 
     private static boolean takes(Method method, int passed, Declaration locked) {
@@ -94,8 +101,8 @@ record Fallback(Method method, int passed) implements BusyHandler {
         }
         if (!Declarations.nearest(method, SearchStrategy.TYPE_HIERARCHY).isEmpty()) {
             throw new Mistake(
-                    subject + " has a @ZkLock of its own, but is called on the bare bean and would run unlocked",
-                    "Let the fallback call a locked method of another bean.");
+                    subject + " has a @ZkLock of its own, which may be just as busy",
+                    "Remove it, and let the fallback call a locked method.");
         }
     }
 }

@@ -9,20 +9,29 @@ import io.github.zklock.aop.check.Declaration;
 import io.github.zklock.aop.check.Mistake;
 import io.github.zklock.aop.check.Names;
 import io.github.zklock.aop.check.Reachability;
+import io.github.zklock.aop.check.Results;
 import io.github.zklock.aop.key.Compilers;
 import io.github.zklock.aop.key.Condition;
 import io.github.zklock.aop.key.KeyTemplate;
 import io.github.zklock.aop.key.KeyTemplateParser;
 import io.github.zklock.aop.key.Parameters;
+import io.github.zklock.aop.result.ResultKind;
+import java.lang.reflect.AnnotatedElement;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.springframework.core.ResolvableType;
+import org.springframework.core.annotation.MergedAnnotations;
+import org.springframework.core.annotation.MergedAnnotations.SearchStrategy;
 
 /** One method's annotations, checked and compiled: makes each call's request. */
 final class LockedMethod {
@@ -32,11 +41,15 @@ final class LockedMethod {
 
     private final Declaration declaration;
     private final ResultKind resultKind;
+    private final ResolvableType valueType;
     private final Rule[] rules;
     private final String name;
     private final @Nullable Duration waitFor;
     private final @Nullable Duration holdAtLeast;
     private final boolean untilTransactionEnds;
+    private final boolean freshReads;
+    private final boolean checkSnapshot;
+    private final boolean leavesTransaction;
     private final BusyHandler busyHandler;
 
     LockedMethod(Declaration declaration, Compilers compilers) {
@@ -44,7 +57,8 @@ final class LockedMethod {
         List<ZkLock> locks = declaration.locks();
         Parameters parameters = new Parameters(declaration);
         this.declaration = declaration;
-        this.resultKind = ResultKind.of(declaration);
+        this.resultKind = Results.kindOf(declaration);
+        this.valueType = Results.valueType(declaration, resultKind);
         this.rules = locks.stream()
                 .map(lock -> rule(lock, declaration.template(lock), parameters, compilers))
                 .toArray(Rule[]::new);
@@ -54,6 +68,9 @@ final class LockedMethod {
         this.waitFor = wait == null && holdAtLeast != null ? Duration.ZERO : wait;
         this.untilTransactionEnds =
                 Objects.requireNonNull(agreed("untilTransactionEnds", ZkLock::untilTransactionEnds));
+        this.freshReads = locks.stream().allMatch(ZkLock::freshReads);
+        this.checkSnapshot = locks.stream().allMatch(ZkLock::checkSnapshot);
+        this.leavesTransaction = leavesCallersTransaction(declaration);
         this.busyHandler = chooseBusyHandler();
     }
 
@@ -65,8 +82,8 @@ final class LockedMethod {
         return resultKind;
     }
 
-    boolean returnsPublisher() {
-        return resultKind == ResultKind.MONO || resultKind == ResultKind.FLUX;
+    ResolvableType valueType() {
+        return valueType;
     }
 
     BusyHandler busyHandler() {
@@ -76,16 +93,22 @@ final class LockedMethod {
     /**
      * The request of one call, or null when no condition holds.
      *
+     * @param advised whether the call passes the other advice, and so starts the method's own transaction
      * @throws IllegalArgumentException when the arguments give no key
      */
     @Nullable
-    LockRequest request(@Nullable Object[] arguments) {
+    LockRequest request(@Nullable Object[] arguments, boolean advised) {
         try {
             List<Claim> claims = claims(arguments);
-            return claims.isEmpty() ? null : configure(LockRequest.ofClaims(claims));
+            return claims.isEmpty() ? null : configure(LockRequest.ofClaims(claims), advised);
         } catch (Mistake mistake) {
             throw new IllegalArgumentException(Names.lockOn(method()) + mistake.getMessage(), mistake);
         }
+    }
+
+    @Override
+    public String toString() {
+        return Names.of(method());
     }
 
     private List<Claim> claims(@Nullable Object[] arguments) {
@@ -100,7 +123,7 @@ final class LockedMethod {
         return claims;
     }
 
-    private LockRequest configure(LockRequest claims) {
+    private LockRequest configure(LockRequest claims, boolean advised) {
         LockRequest request = claims.name(name);
         if (waitFor != null) {
             request = request.waitFor(waitFor);
@@ -108,7 +131,28 @@ final class LockedMethod {
         if (holdAtLeast != null) {
             request = request.holdAtLeast(holdAtLeast);
         }
+        if (!freshReads) {
+            request = request.freshReads(false);
+        }
+        if (!checkSnapshot || (advised && leavesTransaction)) {
+            request = request.checkSnapshot(false);
+        }
         return untilTransactionEnds ? request : request.untilTransactionEnds(false);
+    }
+
+    private static boolean leavesCallersTransaction(Declaration declaration) {
+        return Stream.<AnnotatedElement>of(
+                        declaration.method(), declaration.method().getDeclaringClass())
+                .map(element -> MergedAnnotations.from(element, SearchStrategy.TYPE_HIERARCHY))
+                .flatMap(annotations -> Stream.of(
+                        annotations
+                                .get("org.springframework.transaction.annotation.Transactional")
+                                .getValue("propagation"),
+                        annotations.get("jakarta.transaction.Transactional").getValue("value")))
+                .flatMap(Optional::stream)
+                .findFirst()
+                .filter(propagation -> Set.of("REQUIRES_NEW", "NOT_SUPPORTED").contains(propagation.toString()))
+                .isPresent();
     }
 
     private static Rule rule(ZkLock lock, String template, Parameters parameters, Compilers compilers) {
@@ -130,8 +174,9 @@ final class LockedMethod {
                     ? BusyHandler.THROW
                     : Fallback.find(fallback, declaration);
         }
-        boolean skips = onBusy == OnBusy.SKIP || (onBusy == null && holdAtLeast != null);
-        return skips ? resultKind.skip(declaration.resultType()) : BusyHandler.THROW;
+        boolean skips = onBusy == OnBusy.SKIP
+                || (onBusy == null && holdAtLeast != null && Skipping.isImplied(declaration, resultKind));
+        return skips ? Skipping.handler(resultKind, valueType) : BusyHandler.THROW;
     }
 
     private @Nullable Duration duration(String attribute, Function<ZkLock, String> text, Compilers compilers) {

@@ -4,7 +4,6 @@ import io.github.zklock.aop.check.Declaration;
 import io.github.zklock.aop.check.Declarations;
 import io.github.zklock.aop.check.InvalidZkLockException;
 import io.github.zklock.aop.check.Mistake;
-import io.github.zklock.aop.check.SelfCalls;
 import io.github.zklock.aop.key.Compilers;
 import java.lang.reflect.Method;
 import java.util.LinkedHashMap;
@@ -12,6 +11,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import org.aopalliance.intercept.MethodInvocation;
+import org.springframework.util.ClassUtils;
 
 /** An application's locked methods. Each class is checked and compiled once. */
 final class LockedMethods {
@@ -36,7 +36,9 @@ final class LockedMethods {
      */
     Map<Method, LockedMethod> of(Class<?> type) {
         Map<Method, Declaration> declared = declarations.of(type);
-        return declared.isEmpty() ? Map.of() : byImplementation.computeIfAbsent(type, unused -> compile(declared));
+        return declared.isEmpty()
+                ? Map.of()
+                : byImplementation.computeIfAbsent(ClassUtils.getUserClass(type), unused -> compile(declared));
     }
 
     /** The lock of a method that the pointcut has matched. */
@@ -64,7 +66,6 @@ final class LockedMethods {
                 throw new InvalidZkLockException(method, mistake);
             }
         });
-        SelfCalls.check(declared);
         return compiled;
     }
 }

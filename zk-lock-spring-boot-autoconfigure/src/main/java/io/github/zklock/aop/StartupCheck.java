@@ -4,16 +4,25 @@ import io.github.zklock.DistributedLockTemplate;
 import io.github.zklock.aop.check.InvalidZkLockException;
 import io.github.zklock.aop.check.Mistake;
 import io.github.zklock.aop.check.Reachability;
+import io.github.zklock.aop.check.SelfCalls;
+import io.github.zklock.aop.check.SelfCalls.Reach;
 import java.lang.reflect.Method;
+import java.util.Arrays;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
+import org.springframework.aop.framework.Advised;
+import org.springframework.aop.framework.AopProxyUtils;
+import org.springframework.aop.scope.ScopedObject;
 import org.springframework.aop.support.AopUtils;
 import org.springframework.beans.factory.BeanFactoryUtils;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.beans.factory.config.BeanDefinition;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.beans.factory.config.InstantiationAwareBeanPostProcessor;
+import org.springframework.beans.factory.support.InstanceSupplier;
+import org.springframework.beans.factory.support.RootBeanDefinition;
 import org.springframework.core.PriorityOrdered;
 import org.springframework.util.ClassUtils;
 
@@ -23,13 +32,18 @@ import org.springframework.util.ClassUtils;
  */
 final class StartupCheck implements InstantiationAwareBeanPostProcessor, PriorityOrdered, SmartInitializingSingleton {
 
+    private record Reading(Class<?> type, Reach reach) {}
+
     private final LockedMethods methods;
+    private final SubclassingStrategy strategy;
     private final ConfigurableListableBeanFactory beans;
-    private final Map<String, Class<?>> createdWithLocks = new ConcurrentHashMap<>();
+    private final Map<String, Class<?>> needingProxies = new ConcurrentHashMap<>();
+    private final Set<Reading> read = ConcurrentHashMap.newKeySet();
     private volatile boolean templateFound;
 
-    StartupCheck(LockedMethods methods, ConfigurableListableBeanFactory beans) {
+    StartupCheck(LockedMethods methods, SubclassingStrategy strategy, ConfigurableListableBeanFactory beans) {
         this.methods = methods;
+        this.strategy = strategy;
         this.beans = beans;
     }
 
@@ -40,15 +54,17 @@ final class StartupCheck implements InstantiationAwareBeanPostProcessor, Priorit
 
     @Override
     public @Nullable Object postProcessBeforeInstantiation(Class<?> type, String name) {
-        check(type, name);
+        if (hasLocks(type) && beans.containsBeanDefinition(name) && !mayBeSubclassed(name, type)) {
+            checkSelfCalls(type, Reach.CONSTRUCTORS);
+        }
         return null;
     }
 
     /** A factory method may return more than it declares. */
     @Override
     public Object postProcessBeforeInitialization(Object bean, String name) {
-        if (check(bean.getClass(), name) && beans.containsBeanDefinition(name)) {
-            createdWithLocks.put(name, bean.getClass());
+        if (checkObject(bean, name) && beans.containsBeanDefinition(name)) {
+            needingProxies.put(name, bean.getClass());
         }
         return bean;
     }
@@ -56,7 +72,7 @@ final class StartupCheck implements InstantiationAwareBeanPostProcessor, Priorit
     /** A {@code FactoryBean}'s product passes only here. */
     @Override
     public Object postProcessAfterInitialization(Object bean, String name) {
-        check(bean.getClass(), name);
+        checkObject(bean, name);
         return bean;
     }
 
@@ -65,49 +81,83 @@ final class StartupCheck implements InstantiationAwareBeanPostProcessor, Priorit
         for (String name : beans.getBeanDefinitionNames()) {
             if (!beans.containsSingleton(name) && !beans.getBeanDefinition(name).isAbstract()) {
                 Class<?> type = beans.getType(name, false);
-                if (type != null) {
-                    check(type, name);
+                if (type != null && hasLocks(type)) {
+                    checkCalls(type, name, mayBeSubclassed(name, type));
                 }
             }
         }
-        createdWithLocks.forEach(this::checkProxied);
+        needingProxies.forEach(this::checkProxied);
+        for (String name : beans.getSingletonNames()) {
+            if (!beans.containsBeanDefinition(name)) {
+                checkRegistered(name, beans.getSingleton(name));
+            }
+        }
     }
 
-    /** Returns whether the type has locked methods. */
-    private boolean check(Class<?> type, String name) {
-        Map<Method, LockedMethod> locked = methods.of(ClassUtils.getUserClass(type));
-        if (locked.isEmpty()) {
+    /** Compiles the type's annotations, which checks them. */
+    private boolean hasLocks(Class<?> type) {
+        if (methods.of(type).isEmpty()) {
             return false;
         }
-        checkTemplateExists(locked.keySet().iterator().next());
-        if (beans.containsBeanDefinition(name)) {
-            checkCallbacks(locked, beans.getMergedBeanDefinition(name));
-        }
+        checkTemplateExists(type);
         return true;
     }
 
-    private void checkTemplateExists(Method method) {
+    /** What a scoped proxy stands for is a bean of its own, and an AOT build has checked what its code creates. */
+    private boolean mayBeSubclassed(String name, Class<?> type) {
+        return beans.getMergedBeanDefinition(name) instanceof RootBeanDefinition definition
+                && (strategy.subclasses(definition, type)
+                        || definition.getDecoratedDefinition() != null
+                        || definition.getInstanceSupplier() instanceof InstanceSupplier<?>);
+    }
+
+    /** Returns whether the object has locked methods that only a proxy can lock. */
+    private boolean checkObject(Object bean, String name) {
+        if (!hasLocks(bean.getClass()) || bean instanceof ScopedObject || Mocks.isMock(bean)) {
+            return false;
+        }
+        boolean subclassed = Subclass.is(AopProxyUtils.ultimateTargetClass(bean));
+        checkCalls(bean.getClass(), name, subclassed);
+        return !subclassed;
+    }
+
+    private void checkCalls(Class<?> type, String name, boolean subclassed) {
+        checkSelfCalls(type, subclassed ? Reach.SUPER_CALLS : Reach.ALL);
+        if (!subclassed) {
+            checkCallbacks(type, beans.containsBeanDefinition(name) ? beans.getMergedBeanDefinition(name) : null);
+        }
+    }
+
+    private void checkSelfCalls(Class<?> type, Reach reach) {
+        Reading reading = new Reading(ClassUtils.getUserClass(type), reach);
+        if (!read.contains(reading)) {
+            SelfCalls.check(methods.declarations().of(type), reach);
+            read.add(reading);
+        }
+    }
+
+    private void checkTemplateExists(Class<?> type) {
         if (!templateFound
                 && BeanFactoryUtils.beanNamesForTypeIncludingAncestors(
                                         beans, DistributedLockTemplate.class, true, false)
                                 .length
                         == 0) {
-            throw new InvalidZkLockException(
-                    method,
-                    new Mistake(
-                            "there is no DistributedLockTemplate bean, as with zk.enabled=false, and the method must"
-                                    + " not run unlocked",
-                            "Remove zk.enabled=false. To run with no ZooKeeper of your own, set"
-                                    + " zk.embedded.enabled=true."));
+            throw refusal(
+                    type,
+                    "there is no DistributedLockTemplate bean, as with zk.enabled=false, and the method must not run"
+                            + " unlocked",
+                    "Remove zk.enabled=false. To run with no ZooKeeper of your own, set zk.embedded.enabled=true.");
         }
         templateFound = true;
     }
 
-    private static void checkCallbacks(Map<Method, LockedMethod> locked, BeanDefinition definition) {
-        for (Method method : locked.keySet()) {
-            if (method.getParameterCount() == 0
+    private void checkCallbacks(Class<?> type, @Nullable BeanDefinition definition) {
+        for (Method method : methods.of(type).keySet()) {
+            boolean named = definition != null
+                    && method.getParameterCount() == 0
                     && (method.getName().equals(definition.getInitMethodName())
-                            || method.getName().equals(definition.getDestroyMethodName()))) {
+                            || method.getName().equals(definition.getDestroyMethodName()));
+            if (named || Reachability.isLifecycleCallback(method, type)) {
                 throw new InvalidZkLockException(method, Reachability.lifecycleCallback());
             }
         }
@@ -116,14 +166,32 @@ final class StartupCheck implements InstantiationAwareBeanPostProcessor, Priorit
     private void checkProxied(String name, Class<?> type) {
         Object bean = beans.getSingleton(name);
         if (type.isInstance(bean) && !AopUtils.isAopProxy(bean)) {
-            throw new InvalidZkLockException(
-                    methods.of(type).keySet().iterator().next(),
-                    new Mistake(
-                            "the bean \"" + name
-                                    + "\" got no proxy, so it would run unlocked. Spring proxies no aspect,"
-                                    + " and no bean that a BeanPostProcessor needs",
-                            "Inject the bean there with @Lazy or an ObjectProvider, or move the method to another"
-                                    + " bean."));
+            throw refusal(
+                    type,
+                    "the bean \"" + name + "\" got no proxy, so it would run unlocked. Spring proxies no aspect, and no"
+                            + " bean that a BeanPostProcessor needs",
+                    "Inject the bean there with @Lazy or an ObjectProvider, or move the method to another bean.");
         }
+    }
+
+    private void checkRegistered(String name, @Nullable Object bean) {
+        if (bean == null || methods.declarations().of(bean.getClass()).isEmpty()) {
+            return;
+        }
+        boolean locks = Subclass.is(AopProxyUtils.ultimateTargetClass(bean))
+                || (bean instanceof Advised proxy
+                        && Arrays.stream(proxy.getAdvisors()).anyMatch(ZkLockAdvisor.class::isInstance));
+        if (!locks && !Mocks.isMock(bean)) {
+            throw refusal(
+                    bean.getClass(),
+                    "the object \"" + name + "\" was added with registerSingleton, which gives it no proxy, so it would"
+                            + " run unlocked",
+                    "Add it with registerBean(name, type, () -> object), or from a @Bean method.");
+        }
+    }
+
+    private InvalidZkLockException refusal(Class<?> type, String problem, String fix) {
+        return new InvalidZkLockException(
+                methods.declarations().of(type).keySet().iterator().next(), new Mistake(problem, fix));
     }
 }

@@ -8,21 +8,22 @@ import org.springframework.aop.support.StaticMethodMatcherPointcutAdvisor;
 import org.springframework.beans.factory.config.SingletonBeanRegistry;
 import org.springframework.core.Ordered;
 
-/** Puts the interceptor on locked methods: inside security, and outside transactions, caching and retries. */
+/** Puts the interceptor on locked methods: outside transactions; {@link AdviceOrder} does the rest. */
 @SuppressWarnings("serial")
 final class ZkLockAdvisor extends StaticMethodMatcherPointcutAdvisor {
 
-    private static final int USUAL_ORDER = Ordered.LOWEST_PRECEDENCE - 1000;
+    static final int USUAL_ORDER = Ordered.LOWEST_PRECEDENCE - 1000;
     private static final String TRANSACTION_ADVISOR =
             "org.springframework.transaction.config.internalTransactionAdvisor";
 
     private final Declarations declarations;
     private final SingletonBeanRegistry singletons;
 
-    ZkLockAdvisor(Declarations declarations, Advice advice, SingletonBeanRegistry singletons) {
+    ZkLockAdvisor(Declarations declarations, Advice advice, SingletonBeanRegistry singletons, int order) {
         super(advice);
         this.declarations = declarations;
         this.singletons = singletons;
+        setOrder(order);
     }
 
     @Override
@@ -39,8 +40,8 @@ final class ZkLockAdvisor extends StaticMethodMatcherPointcutAdvisor {
     @Override
     public int getOrder() {
         if (singletons.getSingleton(TRANSACTION_ADVISOR) instanceof Ordered transactions) {
-            return Math.min(USUAL_ORDER, Math.max(transactions.getOrder(), Ordered.HIGHEST_PRECEDENCE + 1) - 1);
+            return Math.min(super.getOrder(), Math.max(transactions.getOrder(), Ordered.HIGHEST_PRECEDENCE + 1) - 1);
         }
-        return USUAL_ORDER;
+        return super.getOrder();
     }
 }

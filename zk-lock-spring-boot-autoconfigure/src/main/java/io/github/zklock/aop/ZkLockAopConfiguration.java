@@ -3,10 +3,15 @@ package io.github.zklock.aop;
 import io.github.zklock.DistributedLockTemplate;
 import io.github.zklock.aop.key.Compilers;
 import io.github.zklock.aop.key.Spel;
+import io.github.zklock.aop.result.LockSource;
+import java.time.Duration;
+import java.util.function.Supplier;
 import org.springframework.aop.config.AopConfigUtils;
 import org.springframework.beans.factory.config.BeanDefinition;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.beans.factory.support.BeanDefinitionRegistry;
+import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.boot.context.properties.bind.handler.IgnoreErrorsBindHandler;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Import;
@@ -23,6 +28,8 @@ import org.springframework.util.function.SingletonSupplier;
 @Import(ZkLockAopConfiguration.AutoProxying.class)
 public final class ZkLockAopConfiguration {
 
+    static final String ADVISOR = "zkLockAdvisor";
+
     ZkLockAopConfiguration() {}
 
     @Bean
@@ -33,33 +40,56 @@ public final class ZkLockAopConfiguration {
 
     @Bean
     @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
-    static StartupCheck zkLockStartupCheck(LockedMethods methods, ConfigurableListableBeanFactory beans) {
-        return new StartupCheck(methods, beans);
-    }
-
-    /** Advisors are created very early, so the beans that this one needs are looked up at the first call. */
-    @Bean
-    @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
-    static ZkLockAdvisor zkLockAdvisor(LockedMethods methods, ConfigurableListableBeanFactory beans) {
-        SingletonSupplier<DistributedLockTemplate> template =
-                SingletonSupplier.of(() -> beans.getBean(DistributedLockTemplate.class));
-        SingletonSupplier<TaskDecorator> decorator = SingletonSupplier.of(
-                () -> beans.getBeanProvider(TaskDecorator.class).getIfUnique(() -> task -> task));
-        ZkLockInterceptor interceptor =
-                new ZkLockInterceptor(methods, template::obtain, new CallerContext(decorator::obtain));
-        return new ZkLockAdvisor(methods.declarations(), interceptor, beans);
+    static SubclassingStrategy zkLockSubclassing(
+            LockedMethods methods, Environment environment, ConfigurableListableBeanFactory beans) {
+        return new SubclassingStrategy(methods, locks(environment, beans));
     }
 
     @Bean
     @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
-    static InnermostAdvice zkLockInnermostAdvice(LockedMethods methods) {
-        return new InnermostAdvice(methods);
+    static StartupCheck zkLockStartupCheck(
+            LockedMethods methods, SubclassingStrategy strategy, ConfigurableListableBeanFactory beans) {
+        return new StartupCheck(methods, strategy, beans);
+    }
+
+    @Bean(ADVISOR)
+    @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+    static ZkLockAdvisor zkLockAdvisor(
+            LockedMethods methods, Environment environment, ConfigurableListableBeanFactory beans) {
+        // A bad value is reported with all the other properties.
+        int order = Binder.get(environment, new IgnoreErrorsBindHandler())
+                .bind("zk.lock.order", Integer.class)
+                .orElse(ZkLockAdvisor.USUAL_ORDER);
+        ZkLockInterceptor interceptor = new ZkLockInterceptor(methods, locks(environment, beans));
+        return new ZkLockAdvisor(methods.declarations(), interceptor, beans, order);
+    }
+
+    @Bean
+    @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+    static ProxyFinisher zkLockProxyFinisher(LockedMethods methods, ConfigurableListableBeanFactory beans) {
+        return new ProxyFinisher(methods, new AdviceOrder(beans));
+    }
+
+    @Bean
+    @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
+    static SubclassAot zkLockSubclassAot(SubclassingStrategy strategy) {
+        return new SubclassAot(strategy);
     }
 
     @Bean
     @Role(BeanDefinition.ROLE_INFRASTRUCTURE)
     static ZkLockHints zkLockHints() {
         return new ZkLockHints();
+    }
+
+    /** Our beans are created very early, so those that they need are looked up at the first call. */
+    private static Supplier<LockSource> locks(Environment environment, ConfigurableListableBeanFactory beans) {
+        return SingletonSupplier.of(() -> new LockSource(
+                beans.getBean(DistributedLockTemplate.class),
+                Binder.get(environment, new IgnoreErrorsBindHandler())
+                        .bind("zk.lock.wait-for", Duration.class)
+                        .orElse(Duration.ofSeconds(30)),
+                beans.getBeanProvider(TaskDecorator.class).getIfUnique(() -> task -> task)))::obtain;
     }
 
     static final class AutoProxying implements ImportBeanDefinitionRegistrar {

@@ -3,7 +3,6 @@ package io.github.zklock.aop;
 import io.github.zklock.ZkLock;
 import io.github.zklock.aop.check.Declaration;
 import io.github.zklock.aop.check.Declarations;
-import io.github.zklock.aop.check.SelfCalls;
 import java.lang.reflect.Method;
 import java.util.List;
 import java.util.Map;
@@ -22,7 +21,7 @@ import org.springframework.core.ResolvableType;
 import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
 
-/** Tells a native image what key templates and fallbacks reflect on, and checks class files while there still are any. */
+/** Tells a native image what key templates and fallbacks reflect on. */
 final class ZkLockHints implements BeanFactoryInitializationAotProcessor {
 
     @Override
@@ -35,7 +34,6 @@ final class ZkLockHints implements BeanFactoryInitializationAotProcessor {
                 .map(declarations::of)
                 .filter(locked -> !locked.isEmpty())
                 .toList();
-        lockedTypes.forEach(SelfCalls::check);
         return (generation, code) -> lockedTypes.forEach(locked -> locked.values()
                 .forEach(method -> register(method, generation.getRuntimeHints().reflection())));
     }

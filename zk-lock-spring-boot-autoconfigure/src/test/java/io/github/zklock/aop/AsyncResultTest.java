@@ -4,7 +4,6 @@ import static io.github.zklock.testbed.Patience.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.github.zklock.DistributedLockTemplate;
 import io.github.zklock.HeldLock;
 import io.github.zklock.LockLostException;
 import io.github.zklock.LockTimeoutException;
@@ -15,7 +14,6 @@ import java.io.IOException;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
@@ -29,17 +27,20 @@ import org.aspectj.lang.annotation.Aspect;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.extension.RegisterExtension;
-import org.mockito.Mockito;
 import org.slf4j.MDC;
-import org.springframework.context.annotation.AnnotationConfigApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.EnableAspectJAutoProxy;
 import org.springframework.core.task.SimpleAsyncTaskExecutor;
 import org.springframework.core.task.TaskDecorator;
+import org.springframework.jdbc.datasource.DriverManagerDataSource;
+import org.springframework.jdbc.support.JdbcTransactionManager;
 import org.springframework.scheduling.annotation.Async;
 import org.springframework.scheduling.annotation.EnableAsync;
 import org.springframework.security.authentication.TestingAuthenticationToken;
 import org.springframework.security.core.context.SecurityContextHolder;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
+import org.springframework.transaction.support.TransactionTemplate;
+import org.springframework.util.function.ThrowingSupplier;
 
 @Timeout(40)
 class AsyncResultTest {
@@ -53,9 +54,10 @@ class AsyncResultTest {
     private final AtomicInteger runs = new AtomicInteger();
 
     @Test
-    void theCallerDoesNotWaitAndTheLockLastsUntilTheFutureEnds() throws Exception {
+    void anEventLoopDoesNotWaitAndTheLockLastsUntilTheFutureEnds() throws Exception {
         HeldLock other = cluster.occupy("job");
-        CompletableFuture<String> result = cluster.bean(Jobs.class).run(this::startWork);
+        Jobs jobs = cluster.bean(Jobs.class);
+        CompletableFuture<String> result = onEventLoop(() -> jobs.run(this::startWork));
         cluster.awaitNodes("job", 2);
         assertThat(runs).hasValue(0);
 
@@ -104,7 +106,7 @@ class AsyncResultTest {
     void cancellingAWaitLeavesNoNodeAndRunsNothing() throws Exception {
         Jobs jobs = cluster.bean(Jobs.class);
         HeldLock other = cluster.occupy("job");
-        CompletableFuture<String> result = jobs.run(this::startWork);
+        CompletableFuture<String> result = onEventLoop(() -> jobs.run(this::startWork));
         cluster.awaitNodes("job", 2);
 
         result.cancel(true);
@@ -116,14 +118,69 @@ class AsyncResultTest {
     }
 
     @Test
-    void cancellingTheResultCancelsTheWorkAndReleases() throws Exception {
+    void cancellingTheResultKeepsTheKeyUntilTheWorkHasEnded() throws Exception {
         CompletableFuture<String> result = cluster.bean(Jobs.class).run(this::startWork);
         eventually(() -> runs.get() == 1);
 
         result.cancel(true);
 
+        assertThat(work).isNotDone();
+        assertThat(cluster.isFree("job")).isFalse();
+        work.complete("done");
         cluster.awaitNodes("job", 0);
-        assertThat(work).isCancelled();
+    }
+
+    @Test
+    void cancellingAnAsyncMethodKeepsTheKeyUntilItsFutureHasEnded() throws Exception {
+        CompletableFuture<String> thread = new CompletableFuture<>();
+        Future<String> result = cluster.bean(Workers.class, AsyncSupport.class).run(thread, work);
+        thread.get();
+
+        result.cancel(true);
+
+        assertThat(cluster.isFree("job")).isFalse();
+        assertThat(cluster.isFree("job")).isFalse();
+        assertThat(work.complete("done")).isTrue();
+        cluster.awaitNodes("job", 0);
+    }
+
+    @Test
+    void anOrdinaryThreadWaitsAndRunsTheBodyItself() throws Exception {
+        Jobs jobs = cluster.bean(Jobs.class);
+        HeldLock other = cluster.occupy("job");
+        Future<String> tenant = cluster.inBackground(() -> {
+            TENANT.set("acme");
+            return jobs.run(() -> CompletableFuture.completedFuture(TENANT.get()))
+                    .get();
+        });
+        cluster.awaitNodes("job", 2);
+
+        other.close();
+
+        assertThat(tenant.get()).isEqualTo("acme");
+    }
+
+    @Test
+    void aBodyJoinsItsCallersTransactionAndTheKeyLastsUntilBothHaveEnded() {
+        Jobs jobs = cluster.bean(Jobs.class);
+        TransactionTemplate transaction =
+                new TransactionTemplate(new JdbcTransactionManager(new DriverManagerDataSource("jdbc:h2:mem:")));
+
+        transaction.executeWithoutResult(status -> {
+            assertThat(ThrowingSupplier.of(() -> jobs.run(() -> CompletableFuture.completedFuture(
+                                    "joined " + TransactionSynchronizationManager.isActualTransactionActive())))
+                            .get()
+                            .join())
+                    .isEqualTo("joined true");
+            assertThat(cluster.isFree("job")).isFalse();
+            assertThat(ThrowingSupplier.of(() -> jobs.run(this::startWork)).get())
+                    .isNotDone();
+            assertThatThrownBy(jobs.now().toCompletableFuture()::join).hasCauseInstanceOf(LockTimeoutException.class);
+        });
+
+        assertThat(cluster.isFree("job")).isFalse();
+        work.complete("done");
+        cluster.awaitNodes("job", 0);
     }
 
     @Test
@@ -168,7 +225,7 @@ class AsyncResultTest {
                             loader.equals(Thread.currentThread().getContextClassLoader()))
                     .toString()));
         });
-        Thread caller = new Thread(called);
+        Thread caller = new EventLoop(called);
         caller.setContextClassLoader(loader);
         caller.start();
         CompletableFuture<String> result = called.get();
@@ -179,20 +236,11 @@ class AsyncResultTest {
     }
 
     @Test
-    void theBodyNeverRunsOnItsCallersThreadEvenWhenTheLockComesAtOnce() throws Exception {
-        DistributedLockTemplate prompt = Mockito.spy(cluster.here().locks());
-        Mockito.doAnswer(call -> CompletableFuture.completedFuture(
-                        cluster.here().locks().acquireAsync(call.getArgument(0)).join()))
-                .when(prompt)
-                .acquireAsync(Mockito.any());
-        AnnotationConfigApplicationContext context = cluster.application(cluster.here(), Map.of());
-        context.registerBean("prompt", DistributedLockTemplate.class, () -> prompt, bean -> bean.setPrimary(true));
-        context.register(Jobs.class);
-        context.refresh();
+    void theBodyNeverRunsOnAnEventLoop() throws Exception {
+        Jobs jobs = cluster.bean(Jobs.class);
 
-        CompletableFuture<String> thread = context.getBean(Jobs.class)
-                .run(() ->
-                        CompletableFuture.completedFuture(Thread.currentThread().getName()));
+        CompletableFuture<String> thread = onEventLoop(() -> jobs.run(
+                () -> CompletableFuture.completedFuture(Thread.currentThread().getName())));
 
         assertThat(thread.get()).startsWith("zk-lock");
     }
@@ -201,7 +249,7 @@ class AsyncResultTest {
     void cancellingLeavesTheCancellersOwnContextAlone() throws Exception {
         Jobs jobs = cluster.bean(Jobs.class, Tenancy.class);
         cluster.occupy("job");
-        CompletableFuture<String> result = jobs.run(this::startWork);
+        CompletableFuture<String> result = onEventLoop(() -> jobs.run(this::startWork));
         TENANT.set("canceller");
         cluster.keep(TENANT::remove);
 
@@ -234,6 +282,18 @@ class AsyncResultTest {
         cluster.bean(Workers.class, AsyncSupport.class).fire(thread);
 
         assertThat(thread.get()).matches("worker-\\d holds job");
+    }
+
+    private static <T> T onEventLoop(Callable<T> call) throws Exception {
+        FutureTask<T> task = new FutureTask<>(call);
+        new EventLoop(task).start();
+        return task.get();
+    }
+
+    static class EventLoop extends Thread implements reactor.core.scheduler.NonBlocking {
+        EventLoop(Runnable task) {
+            super(task);
+        }
     }
 
     private CompletableFuture<String> startWork() {

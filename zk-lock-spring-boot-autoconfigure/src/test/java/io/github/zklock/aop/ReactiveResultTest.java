@@ -34,6 +34,7 @@ import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Scheduler;
 import reactor.core.scheduler.Schedulers;
 import reactor.test.StepVerifier;
+import reactor.test.scheduler.VirtualTimeScheduler;
 
 @Timeout(40)
 class ReactiveResultTest {
@@ -137,7 +138,7 @@ class ReactiveResultTest {
 
     @Test
     void cancellationsThatRaceWithTheGrantLeaveNoHold() throws Exception {
-        Mono<Object> endless = cluster.bean(Feeds.class).one(Mono::never);
+        Flux<Integer> endless = cluster.bean(Feeds.class).many(Flux::never);
 
         for (int i = 0; i < 300; i++) {
             Disposable subscription = endless.subscribe();
@@ -168,6 +169,114 @@ class ReactiveResultTest {
         assertThat(lock.isHeld()).isTrue();
         finish.complete("done");
         cluster.awaitNodes("feed", 0);
+    }
+
+    @Test
+    void aMonoThatTimesOutKeepsTheKeyUntilItsWorkOnAnotherThreadHasEnded() {
+        CompletableFuture<HeldLock> running = new CompletableFuture<>();
+        CompletableFuture<String> finish = new CompletableFuture<>();
+        Disposable subscription = cluster.bean(Feeds.class)
+                .one(() -> Mono.deferContextual(context -> Mono.fromCallable(() -> {
+                            running.complete(context.get(HeldLock.class));
+                            return finish.join();
+                        })
+                        .subscribeOn(Schedulers.boundedElastic())))
+                .subscribe();
+        HeldLock lock = running.join();
+
+        subscription.dispose();
+
+        try {
+            assertThat(cluster.isFree("feed")).isFalse();
+            assertThat(lock.isHeld()).isTrue();
+        } finally {
+            finish.complete("done");
+        }
+        cluster.awaitNodes("feed", 0);
+    }
+
+    @Test
+    void aCancelledMonoThatNeverEndsLosesItsLockAfterAMinute() {
+        Feeds feeds = cluster.bean(Feeds.class);
+        CompletableFuture<Void> waiting = new CompletableFuture<>();
+        CompletableFuture<Boolean> freeWhenTold = new CompletableFuture<>();
+        Disposable subscription = feeds.one(() -> {
+                    HeldLock.current().onLost(() -> freeWhenTold.complete(cluster.isFree("feed")));
+                    return Mono.never().doOnRequest(count -> waiting.complete(null));
+                })
+                .subscribe();
+        waiting.join();
+        VirtualTimeScheduler time = VirtualTimeScheduler.getOrSet();
+        cluster.keep(VirtualTimeScheduler::reset);
+
+        subscription.dispose();
+        time.advanceTimeBy(Duration.ofSeconds(59));
+        assertThat(cluster.isFree("feed")).isFalse();
+        time.advanceTimeBy(Duration.ofSeconds(1));
+
+        assertThat(freeWhenTold.join()).isFalse();
+        cluster.awaitNodes("feed", 0);
+    }
+
+    @Test
+    void aCancelledFluxHearsOfTheLossBeforeItsKeyIsFree() {
+        CompletableFuture<String> told = new CompletableFuture<>();
+        Flux<Integer> endless = cluster.bean(Feeds.class).many(() -> {
+            HeldLock lock = HeldLock.current();
+            lock.onLost(() -> told.complete("held " + lock.isHeld() + ", free " + cluster.isFree("feed")));
+            return Flux.just(1).concatWith(Flux.never());
+        });
+
+        assertThat(endless.blockFirst()).isOne();
+
+        cluster.awaitNodes("feed", 0);
+        assertThat(told).isCompletedWithValue("held false, free false");
+    }
+
+    @Test
+    void aCancelledMonoRollsItsTransactionBackWhenItsWorkEnds() {
+        ApplicationContext context = cluster.start(cluster.here(), Feeds.class, Transactions.class);
+        CompletableFuture<Object> finish = new CompletableFuture<>();
+        Disposable subscription = context.getBean(Feeds.class)
+                .inTransaction(() -> Mono.fromFuture(finish))
+                .subscribe();
+        eventually(() -> finish.getNumberOfDependents() > 0);
+
+        subscription.dispose();
+        assertThat(cluster.isFree("feed")).isFalse();
+        finish.complete("sold");
+
+        cluster.awaitNodes("feed", 0);
+        assertThat(context.getBean(Transactions.class).steps).containsExactly("begin", "rollback");
+    }
+
+    @Test
+    void anErrorThatReactorThrowsReachesTheCallerAndFreesTheKey() {
+        Feeds feeds = cluster.bean(Feeds.class, Transactions.class);
+        NoClassDefFoundError missing = new NoClassDefFoundError("Driver");
+        Mono<Object> broken = Mono.fromCallable(() -> {
+            throw missing;
+        });
+
+        for (Mono<Object> call : List.of(feeds.one(() -> broken), feeds.inTransaction(() -> broken))) {
+            assertThatThrownBy(() -> call.block(Duration.ofSeconds(20))).isSameAs(missing);
+            assertThat(cluster.isFree("feed")).isTrue();
+        }
+    }
+
+    @Test
+    void callsInsideOneWithTheSameKeyReenterItAndTakeTurns() {
+        Feeds feeds = cluster.bean(Feeds.class);
+        AtomicInteger inside = new AtomicInteger();
+        Mono<Integer> inner = feeds.one(() -> Mono.just(inside.incrementAndGet())
+                .publishOn(Schedulers.parallel())
+                .doOnNext(count -> inside.decrementAndGet()));
+
+        Flux<Integer> outer = feeds.many(() -> Flux.range(0, 300).flatMap(i -> inner));
+
+        assertThat(outer.collectList().block()).hasSize(300).containsOnly(1);
+        assertThat(cluster.here().requests()).hasSize(1);
+        assertThat(cluster.isFree("feed")).isTrue();
     }
 
     @Test

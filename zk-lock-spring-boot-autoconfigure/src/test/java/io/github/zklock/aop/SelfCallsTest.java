@@ -9,6 +9,7 @@ import io.github.zklock.aop.StartupCheckTest.Says;
 import io.github.zklock.fixture.Cluster;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Executor;
 import java.util.function.Function;
 import java.util.function.LongConsumer;
@@ -17,9 +18,12 @@ import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.springframework.beans.BeanUtils;
 import org.springframework.beans.factory.annotation.Autowired;
+import org.springframework.context.annotation.AnnotationConfigApplicationContext;
 import org.springframework.context.annotation.Lazy;
 
+/** Objects that Spring does not create itself, such as those of {@code @Bean} methods. */
 class SelfCallsTest {
 
     @RegisterExtension
@@ -31,25 +35,36 @@ class SelfCallsTest {
                 .filter(type -> type.isAnnotationPresent(Says.class))
                 .map(type -> DynamicTest.dynamicTest(
                         type.getSimpleName(),
-                        () -> assertThat(StartupCheckTest.refusal(cluster, context -> context.register(type)))
+                        () -> assertThat(StartupCheckTest.refusal(cluster, context -> supply(context, type)))
                                 .hasMessageContainingAll(
                                         type.getAnnotation(Says.class).value())
-                                .hasMessageContainingAll("through \"this\"", "another bean")));
+                                .hasMessageContainingAll("\"this\"", "@Component", "another bean")));
     }
 
     @Test
-    void aCallerThatHoldsTheSameTemplateMayCallDirectly() {
-        assertThat(cluster.bean(SameTemplate.class).outer(1)).containsExactly("product-1", "product-1", "product-1");
+    void aCallerThatHoldsTheSameKeyMayCallDirectly() {
+        assertThat(supplied(SameTemplate.class).outer(1)).containsExactly("product-1", "product-1", "product-1");
     }
 
     @Test
     void methodsOfALockedClassMayCallEachOther() {
-        assertThat(cluster.bean(WholeClass.class).outer()).isEqualTo(WholeClass.class.getName());
+        assertThat(supplied(WholeClass.class).outer()).isEqualTo(WholeClass.class.getName());
     }
 
     @Test
     void aCallThroughTheBeansOwnProxyLocks() {
-        assertThat(cluster.bean(Cart.class).buyTwo()).containsExactly("product-1", "product-2");
+        assertThat(supplied(Cart.class).buyTwo()).containsExactly("product-1", "product-2");
+    }
+
+    private static <T> void supply(AnnotationConfigApplicationContext context, Class<T> type) {
+        context.registerBean(type, () -> BeanUtils.instantiateClass(type));
+    }
+
+    private static <T> T supplied(Class<T> type) {
+        AnnotationConfigApplicationContext context = cluster.application(cluster.here(), Map.of());
+        supply(context, type);
+        context.refresh();
+        return context.getBean(type);
     }
 
     static class Shop {
@@ -63,7 +78,9 @@ class SelfCallsTest {
         @ZkLock("product-#<id>")
         public List<String> outer(long id) {
             return List.of(
-                    buy(id), helper(id), Stream.of(id).map(this::buy).toList().get(0));
+                    buy(id),
+                    helper(id),
+                    Stream.of(1).map(unused -> buy(id)).toList().get(0));
         }
 
         @Override
@@ -72,7 +89,8 @@ class SelfCallsTest {
         }
 
         private String helper(long id) {
-            return id < 0 ? helper(-id) : buy(id);
+            Long boxed = id;
+            return id < 0 ? helper(boxed) : buy(boxed);
         }
     }
 
@@ -193,6 +211,65 @@ class SelfCallsTest {
         public void checkout(long id, Executor executor) {
             executor.execute(() -> buy(id));
         }
+    }
+
+    @Says("WithAnotherId.checkout(long)")
+    static class WithAnotherId extends Shop {
+        @ZkLock("product-#<id>")
+        public void checkout(long id) {
+            buy(id + 1);
+        }
+    }
+
+    @Says("WithAnIdThatChanges.checkout(long)")
+    static class WithAnIdThatChanges extends Shop {
+        @ZkLock("product-#<id>")
+        public void checkout(long id) {
+            while (buy(id).isEmpty()) {
+                id++;
+            }
+        }
+    }
+
+    @Says("WithEachOfAList.checkout(long, List)")
+    static class WithEachOfAList extends Shop {
+        @ZkLock("product-#<id>")
+        public void checkout(long id, List<Long> extras) {
+            extras.forEach(this::buy);
+        }
+    }
+
+    @Says("InAStaticHelper.checkout()")
+    static class InAStaticHelper extends Shop {
+        public void checkout() {
+            buyOne(this);
+        }
+
+        private static void buyOne(Shop shop) {
+            shop.buy(1);
+        }
+    }
+
+    record Clerk(Shop shop) {
+        void sell() {
+            shop.buy(1);
+        }
+    }
+
+    @Says("Clerk.sell")
+    static class InAnObjectThatKeepsIt extends Shop {
+        final Clerk clerk = new Clerk(this);
+    }
+
+    @Says({"AsARunnable.run()", "hands", "Executor.execute"})
+    static class AsARunnable implements Runnable {
+        public void start(Executor executor) {
+            executor.execute(this);
+        }
+
+        @Override
+        @ZkLock
+        public void run() {}
     }
 
     @Says("UnderAnotherKey.checkout(long)")

@@ -21,6 +21,8 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.SubmissionPublisher;
 import java.util.function.Consumer;
@@ -43,6 +45,10 @@ import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.context.annotation.AnnotationConfigApplicationContext;
 import org.springframework.core.NestedExceptionUtils;
 import org.springframework.core.Ordered;
+import org.springframework.http.ResponseEntity;
+import org.springframework.scheduling.annotation.Scheduled;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
 
 @ExtendWith(OutputCaptureExtension.class)
 @SuppressWarnings({"UnusedMethod", "UnusedVariable"})
@@ -88,7 +94,10 @@ class StartupCheckTest {
 
     @Test
     void aBeanThatWasCreatedTooEarlyForAProxyIsRefused() {
-        assertThat(refusal(context -> context.register(Sound.class, EarlyUser.class)))
+        assertThat(refusal(context -> {
+                    context.registerBean(Sound.class, Sound::new);
+                    context.register(EarlyUser.class);
+                }))
                 .hasMessageContainingAll("Sound.run()", "got no proxy", "@Lazy");
     }
 
@@ -98,15 +107,26 @@ class StartupCheckTest {
         Sound mock = Mockito.mock(Sound.class);
         context.registerBean("sound", Sound.class);
         context.getBeanFactory().registerSingleton("sound", mock);
+        context.getBeanFactory().registerSingleton("another", Mockito.mock(InitCallback.class));
+        context.registerBean(SelfCallsTest.Direct.class, () -> Mockito.mock(SelfCallsTest.Direct.class));
         context.refresh();
 
         assertThat(context.getBean(Sound.class)).isSameAs(mock);
     }
 
     @Test
-    void aNamedInitMethodCannotBeLocked() {
-        assertThat(refusal(context -> context.registerBean(Sound.class, bean -> bean.setInitMethodName("run"))))
+    void aLifeCycleCallbackOfAnObjectThatSpringDidNotCreateIsRefused() {
+        assertThat(refusal(context ->
+                        context.registerBean(Sound.class, Sound::new, bean -> bean.setInitMethodName("run"))))
                 .hasMessageContaining("life-cycle callback");
+        assertThat(refusal(context -> context.registerBean(InitCallback.class, InitCallback::new)))
+                .hasMessageContainingAll("life-cycle callback", "DistributedLockTemplate");
+    }
+
+    @Test
+    void anObjectThatWasRegisteredAsASingletonIsRefused() {
+        assertThat(refusal(context -> context.getBeanFactory().registerSingleton("sound", new Sound())))
+                .hasMessageContainingAll("Sound.run()", "registerSingleton", "registerBean");
     }
 
     @Test
@@ -382,7 +402,6 @@ class StartupCheckTest {
         public final void run() {}
     }
 
-    @Says({"life-cycle callback", "DistributedLockTemplate"})
     static class InitCallback {
         @ZkLock
         @PostConstruct
@@ -423,6 +442,7 @@ class StartupCheckTest {
 
     @Says({"holdAtLeast", "onBusy = THROW"})
     static class ImpliedSkipOfAPrimitive {
+        @Scheduled(cron = "-")
         @ZkLock(holdAtLeast = "1s")
         public boolean run() {
             return true;
@@ -465,7 +485,7 @@ class StartupCheckTest {
         void busy() throws IOException {}
     }
 
-    @Says({"would run unlocked"})
+    @Says({"has a @ZkLock of its own"})
     static class LockedFallback {
         @ZkLock(fallback = "busy")
         public void run() {}
@@ -513,6 +533,38 @@ class StartupCheckTest {
     static class PlainPublisher {
         @ZkLock
         public Publisher<String> run() {
+            return null;
+        }
+    }
+
+    @Says({"Optional<java.util.concurrent.CompletableFuture", "would go on after the lock"})
+    static class FutureInAnOptional {
+        @ZkLock
+        public Optional<CompletableFuture<String>> run() {
+            return Optional.empty();
+        }
+    }
+
+    @Says({"List<java.util.concurrent.Future", "would go on after the lock"})
+    static class FuturesInAList {
+        @ZkLock
+        public List<Future<String>> run() {
+            return List.of();
+        }
+    }
+
+    @Says({"ResponseEntity<reactor.core.publisher.Flux", "would go on after the lock"})
+    static class BodyThatIsWrittenLater {
+        @ZkLock
+        public Mono<ResponseEntity<Flux<String>>> run() {
+            return Mono.empty();
+        }
+    }
+
+    @Says({"Scanner", "Iterator"})
+    static class IteratorOfAnotherType {
+        @ZkLock
+        public java.util.Scanner run() {
             return null;
         }
     }

@@ -18,6 +18,7 @@ import org.springframework.transaction.TransactionExecution;
 import org.springframework.transaction.TransactionExecutionListener;
 import org.springframework.transaction.annotation.EnableTransactionManagement;
 import org.springframework.transaction.annotation.Transactional;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
 import org.springframework.transaction.support.TransactionTemplate;
 
 class TransactionOrderTest {
@@ -63,7 +64,26 @@ class TransactionOrderTest {
         assertThat(cluster.isFree("stock")).isTrue();
     }
 
+    @Test
+    void aFallbacksOwnAnnotationsCount() {
+        Shop shop = cluster.bean(Shop.class, Database.class, UsualOrder.class);
+        cluster.occupy("stock");
+
+        assertThat(shop.buyOrQueue()).isEqualTo("queued in a transaction: true");
+    }
+
     static class Shop {
+
+        @ZkLock(key = "stock", waitFor = "0", fallback = "queue")
+        public String buyOrQueue() {
+            return "bought";
+        }
+
+        @Transactional
+        String queue() {
+            return "queued in a transaction: " + TransactionSynchronizationManager.isActualTransactionActive();
+        }
+
         @ZkLock("stock")
         @Transactional
         public void buy() {}

@@ -12,6 +12,7 @@ import org.springframework.aot.generate.DefaultGenerationContext;
 import org.springframework.aot.generate.InMemoryGeneratedFiles;
 import org.springframework.aot.hint.RuntimeHints;
 import org.springframework.context.annotation.AnnotationConfigApplicationContext;
+import org.springframework.context.annotation.Bean;
 import org.springframework.context.aot.ApplicationContextAotGenerator;
 import org.springframework.javapoet.ClassName;
 
@@ -27,7 +28,7 @@ class ZkLockHintsTest {
 
     @Test
     void callsThroughThisStopTheBuildWhileThereAreStillClassFiles() {
-        assertThatThrownBy(() -> hintsFor(SelfCallsTest.Direct.class)).hasStackTraceContaining("Direct.checkout()");
+        assertThatThrownBy(() -> hintsFor(Factory.class)).hasStackTraceContaining("Direct.checkout()");
     }
 
     private static RuntimeHints hintsFor(Class<?> bean) {
@@ -38,6 +39,13 @@ class ZkLockHintsTest {
             new ApplicationContextAotGenerator().processAheadOfTime(context, generation);
         }
         return generation.getRuntimeHints();
+    }
+
+    static class Factory {
+        @Bean
+        SelfCallsTest.Direct shop() {
+            return new SelfCallsTest.Direct();
+        }
     }
 
     record Order(Customer customer) {}

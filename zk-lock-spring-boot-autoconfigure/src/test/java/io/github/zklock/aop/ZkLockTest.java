@@ -32,6 +32,9 @@ import org.springframework.context.annotation.AnnotationConfigApplicationContext
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.EnableAspectJAutoProxy;
 import org.springframework.core.annotation.AliasFor;
+import org.springframework.scheduling.annotation.Scheduled;
+import org.springframework.transaction.annotation.Propagation;
+import org.springframework.transaction.annotation.Transactional;
 
 class ZkLockTest {
 
@@ -152,13 +155,30 @@ class ZkLockTest {
     }
 
     @Test
-    void holdAtLeastMakesOneAttemptAndSkipsUnlessToldToThrow() {
+    void holdAtLeastMakesOneAttemptAndSkipsOnlyWhereNobodyCouldTakeThatForARun() {
         Shop shop = cluster.bean(Shop.class);
 
-        assertThat(shop.oncePerHour()).isEqualTo("ran");
-        assertThat(shop.oncePerHour()).isNull();
+        assertThat(shop.oncePerHour()).contains("ran");
+        assertThat(shop.oncePerHour()).isEmpty();
+        shop.hourlyJob();
+        assertThatThrownBy(shop::hourlyText).isInstanceOf(LockTimeoutException.class);
+        assertThatThrownBy(shop::hourlyAction).isInstanceOf(LockTimeoutException.class);
         assertThatThrownBy(shop::oncePerHourOrThrow).isInstanceOf(LockTimeoutException.class);
         assertThat(cluster.here().requests()).extracting(LockRequest::waitFor).containsOnly(Optional.of(Duration.ZERO));
+    }
+
+    @Test
+    void aLockMayOptOutOfFreshReadsAndANewTransactionNeedsNoSnapshotCheck() {
+        Reader reader = cluster.bean(Reader.class);
+
+        reader.unguarded();
+        reader.forUpdate();
+        reader.inNewTransaction();
+        reader.throughThis();
+
+        assertThat(cluster.here().requests())
+                .extracting(request -> request.freshReads() + " " + request.checkSnapshot())
+                .containsExactly("false true", "true false", "true false", "true true");
     }
 
     @Test
@@ -302,9 +322,23 @@ class ZkLockTest {
         public void conditional(Boolean audited, Long coupon) {}
 
         @ZkLock(key = "hourly", holdAtLeast = "1h")
-        public String oncePerHour() {
+        public Optional<String> oncePerHour() {
+            return Optional.of("ran");
+        }
+
+        @Scheduled(cron = "-")
+        @ZkLock(key = "hourly", holdAtLeast = "1h")
+        public void hourlyJob() {
+            throw new AssertionError("It ran twice");
+        }
+
+        @ZkLock(key = "hourly", holdAtLeast = "1h")
+        public String hourlyText() {
             return "ran";
         }
+
+        @ZkLock(key = "hourly", holdAtLeast = "1h")
+        public void hourlyAction() {}
 
         @ZkLock(key = "hourly", holdAtLeast = "1h", onBusy = OnBusy.THROW)
         public void oncePerHourOrThrow() {}
@@ -312,6 +346,22 @@ class ZkLockTest {
         @ProductLock
         @Reads("prices")
         public void composed(long id) {}
+    }
+
+    static class Reader {
+        @ZkLock(freshReads = false)
+        public void unguarded() {}
+
+        @ZkLock(checkSnapshot = false)
+        public void forUpdate() {}
+
+        @ZkLock
+        @Transactional(propagation = Propagation.REQUIRES_NEW)
+        public void inNewTransaction() {}
+
+        public void throughThis() {
+            inNewTransaction();
+        }
     }
 
     interface Store<T> {

@@ -1,6 +1,7 @@
 package io.github.zklock.chaos;
 
 import io.github.zklock.LockMode;
+import io.github.zklock.OnBusy;
 import io.github.zklock.ZkLock;
 import java.time.Duration;
 import java.util.List;
@@ -39,7 +40,7 @@ class Annotated {
         return body.get();
     }
 
-    @ZkLock(key = "key-#<key>", holdAtLeast = "100ms")
+    @ZkLock(key = "key-#<key>", holdAtLeast = "100ms", onBusy = OnBusy.SKIP)
     public void job(int key, Runnable body) {
         body.run();
     }

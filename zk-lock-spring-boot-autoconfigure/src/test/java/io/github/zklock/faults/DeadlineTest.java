@@ -181,7 +181,7 @@ class DeadlineTest extends OnOneServer {
 
         public void instead() {}
 
-        @ZkLock(holdAtLeast = "1s")
+        @ZkLock(holdAtLeast = "1s", onBusy = OnBusy.SKIP)
         public void scheduled() {}
     }
 }

@@ -11,7 +11,10 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.springframework.aop.support.AopUtils;
 import org.springframework.core.annotation.AnnotationUtils;
 import org.springframework.core.annotation.MergedAnnotation;
@@ -84,23 +87,27 @@ public final class Declarations {
         }
         String defaultKey = ((Class<?>) Objects.requireNonNull(merged.get(0).getSource())).getName();
         List<ZkLock> locks = synthesize(merged);
+        Set<String> fallbacks = Stream.concat(
+                        locks.stream(), found.values().stream().flatMap(own -> own.locks().stream()))
+                .map(lock -> lock.fallback().strip())
+                .collect(Collectors.toSet());
         ReflectionUtils.doWithMethods(
                 owner,
                 method -> {
                     Method runs = implementation(method, type);
-                    if (isCoveredByType(runs, type, locks)) {
+                    if (isCoveredByType(runs, type, fallbacks)) {
                         found.putIfAbsent(runs, new Declaration(type, runs, method, defaultKey, locks));
                     }
                 },
                 ReflectionUtils.USER_DECLARED_METHODS);
     }
 
-    private static boolean isCoveredByType(Method method, Class<?> type, List<ZkLock> locks) {
+    private static boolean isCoveredByType(Method method, Class<?> type, Set<String> fallbacks) {
         return !Modifier.isPrivate(method.getModifiers())
                 && !Modifier.isStatic(method.getModifiers())
                 && !ReflectionUtils.isObjectMethod(method)
                 && !Reachability.isLifecycleCallback(method, type)
-                && locks.stream().noneMatch(lock -> lock.fallback().strip().equals(method.getName()));
+                && !fallbacks.contains(method.getName());
     }
 
     private static List<ZkLock> synthesize(List<MergedAnnotation<ZkLock>> locks) {

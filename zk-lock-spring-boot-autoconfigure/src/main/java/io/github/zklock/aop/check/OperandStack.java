@@ -1,23 +1,28 @@
 package io.github.zklock.aop.check;
 
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.springframework.asm.ConstantDynamic;
 import org.springframework.asm.Label;
 import org.springframework.asm.MethodVisitor;
 import org.springframework.asm.Opcodes;
 import org.springframework.asm.SpringAsmInfo;
+import org.springframework.asm.Type;
 
 /**
- * Follows marked references through a method's operand stack and local variables, in one pass, so that a subclass can
- * tell what a call is made on. Spring ships ASM without its analyzer. Needs expanded frames.
+ * Follows values through a method's operand stack and local variables, in one pass, so that a subclass can tell where a
+ * call's arguments come from. Spring ships ASM without its analyzer. Needs expanded frames.
  */
 abstract class OperandStack extends MethodVisitor {
 
-    static final Object UNMARKED = new Object();
+    static final Object UNKNOWN = new Object();
 
     /** What each instruction without an operand adds to the stack's depth. */
     private static final int[] GROWTH = new int[Opcodes.MONITOREXIT + 1];
@@ -43,19 +48,62 @@ abstract class OperandStack extends MethodVisitor {
         grows(-4, Opcodes.LASTORE, Opcodes.DASTORE);
     }
 
-    /** One entry for each slot; a long or a double takes two. */
-    private final List<Object> stack = new ArrayList<>();
-
-    private final Map<Integer, Object> locals = new HashMap<>();
-    private final Map<Label, List<Object>> atJumps = new HashMap<>();
-
-    OperandStack(Object firstLocal) {
-        super(SpringAsmInfo.ASM_VERSION);
-        locals.put(0, firstLocal);
+    /** A local variable, or a place where paths meet: any of the values that are ever put there. */
+    private static final class OneOf {
+        final List<Object> values = new ArrayList<>();
     }
 
-    final void push(Object mark) {
-        stack.add(mark);
+    /** One entry for each slot; a long or a double takes two, and is known by the upper. */
+    private final List<Object> stack = new ArrayList<>();
+
+    private final Map<Integer, OneOf> locals = new HashMap<>();
+    private final Map<Label, List<Object>> atJumps = new HashMap<>();
+
+    /** The receiver and the parameters are known by their positions. */
+    OperandStack(boolean hasReceiver, String descriptor) {
+        super(SpringAsmInfo.ASM_VERSION);
+        int position = hasReceiver ? 1 : 0;
+        int slot = position;
+        if (hasReceiver) {
+            local(0).values.add(0);
+        }
+        for (Type parameter : Type.getArgumentTypes(descriptor)) {
+            local(slot).values.add(position++);
+            slot += parameter.getSize();
+        }
+    }
+
+    /** All that a value may be. Complete only once the whole method has been read. */
+    static Set<Object> origins(Object value) {
+        Set<Object> seen = new HashSet<>();
+        Deque<Object> open = new ArrayDeque<>(List.of(value));
+        while (!open.isEmpty()) {
+            Object next = open.pop();
+            if (seen.add(next) && next instanceof OneOf choice) {
+                open.addAll(choice.values);
+            }
+        }
+        seen.removeIf(OneOf.class::isInstance);
+        return seen;
+    }
+
+    final void pushValue(Object value, int slots) {
+        if (slots > 0) {
+            grow(slots - 1);
+            push(value);
+        }
+    }
+
+    final Object popValue(int slots) {
+        return pop(slots).get(slots - 1);
+    }
+
+    private void push(Object value) {
+        stack.add(value);
+    }
+
+    private OneOf local(int slot) {
+        return locals.computeIfAbsent(slot, unused -> new OneOf());
     }
 
     /** Takes slots off the stack, and returns them with the deepest first. */
@@ -64,17 +112,17 @@ abstract class OperandStack extends MethodVisitor {
         List<Object> popped = new ArrayList<>(top);
         top.clear();
         while (popped.size() < slots) {
-            popped.add(0, UNMARKED);
+            popped.add(0, UNKNOWN);
         }
         return popped;
     }
 
-    final void grow(int slots) {
+    private void grow(int slots) {
         if (slots < 0) {
             pop(-slots);
         }
         for (int i = 0; i < slots; i++) {
-            push(UNMARKED);
+            push(UNKNOWN);
         }
     }
 
@@ -92,26 +140,39 @@ abstract class OperandStack extends MethodVisitor {
             push(top.get(0));
         } else if ((opcode >= Opcodes.IRETURN && opcode <= Opcodes.RETURN) || opcode == Opcodes.ATHROW) {
             stack.clear();
+        } else if (opcode == Opcodes.I2L) {
+            pushValue(popValue(1), 2);
         } else {
             grow(GROWTH[opcode]);
+            boolean computes = (opcode >= Opcodes.IALOAD && opcode <= Opcodes.SALOAD)
+                    || (opcode >= Opcodes.IADD && opcode <= Opcodes.DCMPG)
+                    || opcode == Opcodes.ARRAYLENGTH;
+            if (computes) {
+                pop(1);
+                grow(1);
+            }
         }
     }
 
     @Override
     public void visitVarInsn(int opcode, int local) {
         switch (opcode) {
-            case Opcodes.ALOAD -> push(locals.getOrDefault(local, UNMARKED));
-            case Opcodes.ASTORE -> locals.put(local, pop(1).get(0));
-            case Opcodes.ILOAD, Opcodes.FLOAD -> grow(1);
-            case Opcodes.LLOAD, Opcodes.DLOAD -> grow(2);
-            case Opcodes.LSTORE, Opcodes.DSTORE -> grow(-2);
-            default -> grow(-1);
+            case Opcodes.ALOAD, Opcodes.ILOAD, Opcodes.FLOAD -> pushValue(local(local), 1);
+            case Opcodes.LLOAD, Opcodes.DLOAD -> pushValue(local(local), 2);
+            case Opcodes.LSTORE, Opcodes.DSTORE -> local(local).values.add(popValue(2));
+            default -> local(local).values.add(popValue(1));
         }
     }
 
     @Override
+    public void visitIincInsn(int local, int increment) {
+        local(local).values.add(UNKNOWN);
+    }
+
+    @Override
     public void visitIntInsn(int opcode, int operand) {
-        grow(opcode == Opcodes.NEWARRAY ? 0 : 1);
+        pop(opcode == Opcodes.NEWARRAY ? 1 : 0);
+        grow(1);
     }
 
     @Override
@@ -132,7 +193,8 @@ abstract class OperandStack extends MethodVisitor {
 
     @Override
     public void visitMultiANewArrayInsn(String descriptor, int dimensions) {
-        grow(1 - dimensions);
+        pop(dimensions);
+        grow(1);
     }
 
     @Override
@@ -180,13 +242,15 @@ abstract class OperandStack extends MethodVisitor {
         merge(stack, atJumps.computeIfAbsent(target, unused -> new ArrayList<>()));
     }
 
-    /** Where paths meet, a slot keeps the mark that it has on any of them. */
+    /** Where paths meet, a slot may have the value that it has on any of them. */
     private static void merge(List<Object> from, List<Object> into) {
         for (int i = 0; i < from.size(); i++) {
             if (i == into.size()) {
                 into.add(from.get(i));
-            } else if (into.get(i) == UNMARKED) {
-                into.set(i, from.get(i));
+            } else if (!into.get(i).equals(from.get(i))) {
+                OneOf either = new OneOf();
+                either.values.addAll(List.of(into.get(i), from.get(i)));
+                into.set(i, either);
             }
         }
     }

@@ -1,122 +1,247 @@
 package io.github.zklock.aop.check;
 
 import io.github.zklock.ZkLock;
-import io.github.zklock.aop.check.SelfCallReader.SelfCall;
-import io.github.zklock.aop.check.SelfCallReader.Site;
+import io.github.zklock.aop.check.MethodSteps.Call;
+import io.github.zklock.aop.check.MethodSteps.FieldValue;
+import io.github.zklock.aop.check.MethodSteps.Site;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
+import org.springframework.asm.Opcodes;
 import org.springframework.asm.Type;
 import org.springframework.core.annotation.AnnotationUtils;
 import org.springframework.util.ReflectionUtils;
 
 /**
- * Refuses a class that calls one of its locked methods through {@code this}, and so past its proxy, unless the caller
- * holds the same template. A private method or a lambda holds what all of its own callers hold.
+ * Refuses the calls of an object's locked methods on itself that nothing can lock, unless the caller surely holds the
+ * same keys. It follows {@code this} from each method through lambdas, fields and the classes of the same package.
  */
 public final class SelfCalls {
 
+    /** Which calls to look at. */
+    public enum Reach {
+        /** Those through {@code super}: a subclass locks the others. */
+        SUPER_CALLS,
+        /** Those that creating the object makes. */
+        CONSTRUCTORS,
+        ALL
+    }
+
+    /** Other values are the position of a parameter of the method where the walk began. */
+    private enum Value {
+        THIS,
+        OTHER
+    }
+
+    /** A method that is reached from {@code start} with these values, under the locks of {@code held}. */
+    private record Visit(
+            Site site,
+            List<Object> values,
+            Site start,
+            @Nullable Declaration held) {}
+
+    private static final String SUBCLASS_FIX = "Only an object that Spring creates through its constructor locks"
+            + " its own calls: make the class a @Component or @Import it, neither final nor Serializable, with no"
+            + " private constructor. Or move the method to another bean, or call the bean's own @Lazy proxy.";
+
     private final Class<?> type;
     private final Map<Method, Declaration> locked;
-    private final Set<Class<?>> supertypes = new HashSet<>();
-    private final List<SelfCall> calls = new ArrayList<>();
+    private final Reach reach;
+    private final Map<String, Class<?>> supertypes = new LinkedHashMap<>();
+    private final Set<String> packages = new HashSet<>();
     private final Map<Site, Method> declared = new HashMap<>();
-    private final Map<String, Method> virtual = new HashMap<>();
-    private final Map<Site, List<SelfCall>> byCallee = new HashMap<>();
+    private final Map<String, Site> virtual = new HashMap<>();
+    private final Map<String, Map<Site, MethodSteps>> classes = new HashMap<>();
+    private final Set<Visit> visited = new HashSet<>();
 
-    private SelfCalls(Class<?> type, Map<Method, Declaration> locked) {
-        this.type = type;
+    /** Other classes that have been given the object. */
+    private final Set<String> keepers = new LinkedHashSet<>();
+
+    /** Fields that may hold the object. Kotlin's {@code ::method} inherits this one from its library. */
+    private final Set<FieldValue> aliases = new HashSet<>(Set.of(new FieldValue("receiver", "Ljava/lang/Object;")));
+
+    private SelfCalls(Map<Method, Declaration> locked, Reach reach) {
+        this.type = locked.values().iterator().next().beanType();
         this.locked = locked;
+        this.reach = reach;
     }
 
-    public static void check(Map<Method, Declaration> locked) {
-        Class<?> type = locked.values().iterator().next().beanType();
-        SelfCalls graph = new SelfCalls(type, locked);
-        graph.read(type);
-        graph.calls.forEach(graph::check);
+    public static void check(Map<Method, Declaration> locked, Reach reach) {
+        SelfCalls graph = new SelfCalls(locked, reach);
+        graph.addSupertype(graph.type);
+        int known;
+        do {
+            known = graph.aliases.size() + graph.keepers.size();
+            graph.walkAll();
+        } while (reach == Reach.ALL && graph.aliases.size() + graph.keepers.size() > known);
     }
 
-    private void read(@Nullable Class<?> owner) {
-        if (owner == null || !AnnotationUtils.isCandidateClass(owner, ZkLock.class) || !supertypes.add(owner)) {
+    private void addSupertype(@Nullable Class<?> owner) {
+        if (owner == null || supertypes.putIfAbsent(Type.getInternalName(owner), owner) != null) {
             return;
+        }
+        if (AnnotationUtils.isCandidateClass(owner, ZkLock.class)) {
+            packages.add(MethodSteps.packageOf(Type.getInternalName(owner)));
         }
         for (Method method : ReflectionUtils.getDeclaredMethods(owner)) {
             String descriptor = Type.getMethodDescriptor(method);
-            declared.put(
-                    new Site(Type.getInternalName(method.getDeclaringClass()), method.getName(), descriptor), method);
-            if (!Modifier.isPrivate(method.getModifiers())) {
-                virtual.putIfAbsent(method.getName() + descriptor, method);
+            Site site = new Site(Type.getInternalName(method.getDeclaringClass()), method.getName(), descriptor);
+            declared.put(site, method);
+            if (!Modifier.isPrivate(method.getModifiers()) && !Modifier.isStatic(method.getModifiers())) {
+                virtual.putIfAbsent(method.getName() + descriptor, site);
             }
         }
-        for (SelfCall call : SelfCallReader.read(owner)) {
-            calls.add(call);
-            byCallee.computeIfAbsent(call.callee(), unused -> new ArrayList<>()).add(call);
-        }
-        read(owner.getSuperclass());
+        addSupertype(owner.getSuperclass());
         for (Class<?> contract : owner.getInterfaces()) {
-            read(contract);
+            addSupertype(contract);
         }
     }
 
-    private void check(SelfCall call) {
-        Method method = isPrivate(call.callee())
-                ? null
-                : virtual.get(call.callee().name() + call.callee().descriptor());
-        Declaration callee = declarationOf(method);
-        Site unlocked = callee != null ? unlockedCaller(call, callee, new HashSet<>()) : null;
-        if (callee != null && unlocked != null) {
-            throw new InvalidZkLockException(
-                    callee.method(),
-                    new Mistake(
-                            describe(unlocked) + " calls it through \"this\", which skips the proxy, so it would run"
-                                    + " unlocked",
-                            "Move one of the two to another bean, or inject the bean into itself with @Lazy and call"
-                                    + " that. A caller with the same @ZkLock may call it directly."));
+    private void walkAll() {
+        visited.clear();
+        supertypes.keySet().forEach(owner -> start(owner, Value.THIS, false));
+        supertypes.keySet().forEach(owner -> start(owner, Value.THIS, true));
+        if (reach == Reach.ALL) {
+            List.copyOf(keepers).forEach(owner -> start(owner, Value.OTHER, false));
         }
     }
 
-    /** A method that leads to this call without the callee's locks; null when there is none. */
-    private @Nullable Site unlockedCaller(SelfCall call, Declaration callee, Set<Site> visited) {
-        Site caller = call.caller();
-        if (!call.inline()) {
-            return caller;
+    /** A private method is a start only where nothing calls it: then a framework does. */
+    private void start(String owner, Value receiver, boolean privateOnes) {
+        Set<Site> reached = privateOnes ? visited.stream().map(Visit::site).collect(Collectors.toSet()) : Set.of();
+        methodsOf(owner).forEach((site, steps) -> {
+            int skipped = receiver == Value.THIS ? Opcodes.ACC_STATIC | Opcodes.ACC_SYNTHETIC : 0;
+            boolean isPrivate = receiver == Value.THIS && (steps.access & Opcodes.ACC_PRIVATE) != 0;
+            if ((steps.access & skipped) == 0
+                    && isPrivate == privateOnes
+                    && !reached.contains(site)
+                    && (reach != Reach.CONSTRUCTORS || site.name().equals("<init>"))) {
+                Declaration held = declarationOf(site);
+                List<Object> values = new ArrayList<>(List.of(receiver));
+                IntStream.range(0, held != null ? held.method().getParameterCount() : 0)
+                        .forEach(values::add);
+                walk(new Visit(site, values, site, held));
+            }
+        });
+    }
+
+    private void walk(Visit visit) {
+        MethodSteps steps = methodsOf(visit.site.owner()).get(visit.site);
+        if (steps == null || !visited.add(visit)) {
+            return;
         }
-        if (!isPrivate(caller)) {
-            Declaration own = declarationOf(declared.get(caller));
-            return own != null && holdsAll(own, callee) ? null : caller;
+        for (MethodSteps.Store store : steps.stores) {
+            if (valueOf(store.value(), visit) == Value.THIS) {
+                aliases.add(store.field());
+            }
         }
-        List<SelfCall> outerCalls = byCallee.get(caller);
-        if (outerCalls == null) {
-            return caller;
+        for (Call call : steps.calls) {
+            List<Object> values =
+                    call.values.stream().map(value -> valueOf(value, visit)).toList();
+            if (values.contains(Value.THIS)) {
+                follow(call, new Visit(call.callee, values, visit.start, call.inline ? visit.held : null));
+            }
         }
-        if (visited.add(caller)) {
-            for (SelfCall outer : outerCalls) {
-                Site unlocked = unlockedCaller(outer, callee, visited);
-                if (unlocked != null) {
-                    return unlocked;
+    }
+
+    private void follow(Call call, Visit visit) {
+        Site site = call.callee;
+        boolean onThis = call.opcode != Opcodes.INVOKESTATIC && visit.values.get(0) == Value.THIS;
+        Site runs = onThis && !isPrivate(site) ? virtual.get(site.name() + site.descriptor()) : null;
+        Declaration callee = runs != null ? declarationOf(runs) : null;
+        boolean throughSuper = call.opcode == Opcodes.INVOKESPECIAL;
+        if (callee != null) {
+            if (throughSuper ? !callee.equals(visit.held) : reach != Reach.SUPER_CALLS) {
+                requireHeld(callee, visit, throughSuper);
+            }
+        } else if (runs != null && !throughSuper) {
+            walk(new Visit(runs, visit.values, visit.start, visit.held));
+        } else if (hasCode(site)) {
+            if (!supertypes.containsKey(site.owner())) {
+                keepers.add(site.owner());
+            }
+            walk(visit);
+        } else if (reach != Reach.SUPER_CALLS) {
+            checkHandedOver(call, visit);
+        }
+    }
+
+    private void requireHeld(Declaration callee, Visit visit, boolean throughSuper) {
+        if (visit.held != null && visit.held.holdsAllOf(callee, visit.values.subList(1, visit.values.size()))) {
+            return;
+        }
+        String way = throughSuper ? "super" : "this";
+        throw new InvalidZkLockException(
+                callee.method(),
+                new Mistake(
+                        describe(visit.start) + " calls it through \"" + way + "\" and may not hold its keys, so it"
+                                + " would run unlocked",
+                        throughSuper ? "Leave out \"super\"." : SUBCLASS_FIX));
+    }
+
+    /** Code that we cannot see may call whatever the type of its parameter offers. */
+    private void checkHandedOver(Call call, Visit visit) {
+        Type[] parameters = Type.getArgumentTypes(call.callee.descriptor());
+        int first = call.opcode == Opcodes.INVOKESTATIC ? 0 : 1;
+        for (int i = first; i < visit.values.size(); i++) {
+            Class<?> seenAs = supertypes.get(parameters[i - first].getInternalName());
+            if (visit.values.get(i) != Value.THIS || seenAs == null) {
+                continue;
+            }
+            for (Method method : ReflectionUtils.getAllDeclaredMethods(seenAs)) {
+                Declaration callee = locked.get(Declarations.implementation(method, type));
+                if (callee != null) {
+                    throw new InvalidZkLockException(
+                            callee.method(),
+                            new Mistake(
+                                    describe(visit.start) + " hands \"this\" to " + describe(call.callee)
+                                            + ", which would call it unlocked",
+                                    SUBCLASS_FIX));
                 }
             }
         }
-        return null;
     }
 
-    private static boolean holdsAll(Declaration caller, Declaration callee) {
-        return callee.locks().stream()
-                .allMatch(needed -> caller.locks().stream()
-                        .anyMatch(held -> caller.template(held).equals(callee.template(needed))
-                                && Declaration.kind(held).covers(Declaration.kind(needed))
-                                && (held.condition().isBlank()
-                                        || held.condition().equals(needed.condition()))));
+    /** The object if it may be; a parameter of the walk's start only if it surely is. */
+    private Object valueOf(Object mark, Visit visit) {
+        Set<Object> values = new HashSet<>();
+        for (Object origin : OperandStack.origins(mark)) {
+            if (origin instanceof Integer position && position < visit.values.size()) {
+                values.add(visit.values.get(position));
+            } else {
+                values.add(aliases.contains(origin) ? Value.THIS : Value.OTHER);
+            }
+        }
+        if (values.contains(Value.THIS)) {
+            return Value.THIS;
+        }
+        return values.size() == 1 ? values.iterator().next() : Value.OTHER;
     }
 
-    private @Nullable Declaration declarationOf(@Nullable Method method) {
-        return method != null ? locked.get(Declarations.implementation(method, type)) : null;
+    private Map<Site, MethodSteps> methodsOf(String owner) {
+        return packages.contains(MethodSteps.packageOf(owner))
+                ? classes.computeIfAbsent(owner, unused -> MethodSteps.read(owner, type))
+                : Map.of();
+    }
+
+    private boolean hasCode(Site site) {
+        MethodSteps steps = methodsOf(site.owner()).get(site);
+        return steps != null && (steps.access & Opcodes.ACC_ABSTRACT) == 0;
+    }
+
+    private @Nullable Declaration declarationOf(Site site) {
+        Method method = declared.get(site);
+        return method != null && !isPrivate(site) ? locked.get(Declarations.implementation(method, type)) : null;
     }
 
     private boolean isPrivate(Site site) {
@@ -126,14 +251,10 @@ public final class SelfCalls {
 
     private String describe(Site site) {
         Method method = declared.get(site);
-        List<SelfCall> creations = byCallee.get(site);
-        if (method != null && method.isSynthetic() && creations != null) {
-            return describe(creations.get(0).caller());
+        if (method != null) {
+            return Names.of(method);
         }
         String owner = site.owner().substring(site.owner().lastIndexOf('/') + 1);
-        if (method == null) {
-            return site.name().equals("<init>") ? "the constructor of " + owner : owner + "." + site.name();
-        }
-        return Names.of(method);
+        return site.name().equals("<init>") ? "the constructor of " + owner : owner + "." + site.name();
     }
 }

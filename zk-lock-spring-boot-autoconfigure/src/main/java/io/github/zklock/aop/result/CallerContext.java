@@ -1,9 +1,8 @@
-package io.github.zklock.aop;
+package io.github.zklock.aop.result;
 
 import java.util.Map;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.MDC;
 import org.springframework.core.task.TaskDecorator;
@@ -20,16 +19,12 @@ final class CallerContext {
             "org.springframework.security.concurrent.DelegatingSecurityContextRunnable",
             CallerContext.class.getClassLoader());
 
-    private final Supplier<TaskDecorator> decorator;
-
-    CallerContext(Supplier<TaskDecorator> decorator) {
-        this.decorator = decorator;
-    }
+    private CallerContext() {}
 
     /** Captures this thread's context. The result runs one task in it, on the thread that hands the task over. */
-    Executor capture() {
+    static Executor capture(TaskDecorator decorator) {
         AtomicReference<Runnable> slot = new AtomicReference<>(() -> {});
-        Runnable decorated = decorator.get().decorate(() -> slot.get().run());
+        Runnable decorated = decorator.decorate(() -> slot.get().run());
         Runnable secured = SECURITY_PRESENT ? Security.carry(decorated) : decorated;
         ClassLoader loader = Thread.currentThread().getContextClassLoader();
         Map<String, String> mdc = MDC.getCopyOfContextMap();

@@ -1,4 +1,4 @@
-package io.github.zklock.aop;
+package io.github.zklock.aop.result;
 
 import org.springframework.transaction.NoTransactionException;
 import org.springframework.transaction.reactive.TransactionSynchronization;
@@ -9,10 +9,13 @@ import reactor.core.publisher.Mono;
 record ReactiveCommit(Runnable before, Runnable after, Runnable ended) implements TransactionSynchronization {
 
     /** Does nothing where there is no transaction. An exception from {@code before} rolls it back. */
-    static Mono<Void> around(Runnable before, Runnable after, Runnable ended) {
+    static Mono<Void> around(Runnable joined, Runnable before, Runnable after, Runnable ended) {
         return TransactionSynchronizationManager.forCurrentTransaction()
                 .filter(TransactionSynchronizationManager::isSynchronizationActive)
-                .doOnNext(transaction -> transaction.registerSynchronization(new ReactiveCommit(before, after, ended)))
+                .doOnNext(transaction -> {
+                    transaction.registerSynchronization(new ReactiveCommit(before, after, ended));
+                    joined.run();
+                })
                 .onErrorComplete(NoTransactionException.class)
                 .then();
     }

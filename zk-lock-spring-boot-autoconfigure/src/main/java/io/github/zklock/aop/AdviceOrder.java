@@ -1,0 +1,68 @@
+package io.github.zklock.aop;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.springframework.aop.Advisor;
+import org.springframework.aop.aspectj.AspectJPrecedenceInformation;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+
+/**
+ * Puts the lock in its place on a finished proxy: inside retries, circuit breakers, security checks and validation, and
+ * outside caches and transactions. No number can say that, since applications give those any order, or all the same.
+ */
+final class AdviceOrder {
+
+    private static final List<String> OUTSIDE = List.of(
+            "org.springframework.retry.",
+            "org.springframework.resilience.",
+            "io.github.resilience4j.",
+            "org.springframework.security.",
+            "org.springframework.validation.");
+    private static final List<String> INSIDE =
+            List.of("org.springframework.transaction.", "org.springframework.cache.");
+
+    private final ConfigurableListableBeanFactory beans;
+
+    AdviceOrder(ConfigurableListableBeanFactory beans) {
+        this.beans = beans;
+    }
+
+    /** Moves only the lock and what belongs outside it; those keep their order among themselves. */
+    List<Advisor> arrange(List<Advisor> advisors, Advisor lock) {
+        int place = 0;
+        while (!advisors.get(place).equals(lock) && !isFrom(advisors.get(place), INSIDE)) {
+            place++;
+        }
+        Map<Boolean, List<Advisor>> later = advisors.stream()
+                .skip(place)
+                .filter(advisor -> !advisor.equals(lock))
+                .collect(Collectors.partitioningBy(advisor -> isFrom(advisor, OUTSIDE) && !checksResults(advisor)));
+        List<Advisor> arranged = new ArrayList<>(advisors.subList(0, place));
+        arranged.addAll(later.getOrDefault(true, List.of()));
+        arranged.add(lock);
+        arranged.addAll(later.getOrDefault(false, List.of()));
+        return arranged;
+    }
+
+    private boolean isFrom(Advisor advisor, List<String> packages) {
+        Class<?> type =
+                advisor instanceof AspectJPrecedenceInformation aspect && beans.containsBean(aspect.getAspectName())
+                        ? beans.getType(aspect.getAspectName(), false)
+                        : advisor.getAdvice().getClass();
+        for (; type != null; type = type.getSuperclass()) {
+            if (packages.stream().anyMatch(type.getName()::startsWith)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** An application puts its transactions outside {@code @PostAuthorize} so that a refusal rolls them back. */
+    private boolean checksResults(Advisor advisor) {
+        return Arrays.stream(beans.getBeanNamesForType(Advisor.class, false, false))
+                .anyMatch(name -> name.matches("post(Authorize|Filter).*") && advisor.equals(beans.getSingleton(name)));
+    }
+}

@@ -1,0 +1,77 @@
+package io.github.zklock.aop;
+
+import io.github.zklock.aop.result.LockSource;
+import io.github.zklock.aop.result.LockedCalls;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
+import java.lang.reflect.Method;
+import java.util.function.Supplier;
+import org.aopalliance.intercept.MethodInvocation;
+import org.jspecify.annotations.Nullable;
+
+/** What a bean's subclass does in place of one locked method: takes the lock, unless the call came through the proxy. */
+final class DirectCalls {
+
+    /** A call that the proxy has dealt with, from the end of its advice to the start of its method. */
+    private record Admitted(LockedMethod method, @Nullable Object bean) {}
+
+    private static final ThreadLocal<@Nullable Admitted> ADMITTED = new ThreadLocal<>();
+    private static final MethodType GENERIC = MethodType.methodType(Object.class, Object.class, Object[].class);
+
+    private final LockedMethod method;
+    private final Supplier<LockSource> locks;
+    private final MethodHandle original;
+
+    private DirectCalls(LockedMethod method, Supplier<LockSource> locks, MethodHandle original) {
+        this.method = method;
+        this.locks = locks;
+        this.original = original;
+    }
+
+    /** A handle from the bean and an array of arguments to the result. */
+    static MethodHandle handle(Class<?> subclass, LockedMethod locked, Supplier<LockSource> locks)
+            throws ReflectiveOperationException {
+        Method method = locked.method();
+        MethodType type = MethodType.methodType(method.getReturnType(), method.getParameterTypes());
+        MethodHandle original = MethodHandles.privateLookupIn(subclass, MethodHandles.lookup())
+                .findSpecial(subclass.getSuperclass(), method.getName(), type, subclass)
+                .asFixedArity()
+                .asSpreader(Object[].class, method.getParameterCount())
+                .asType(GENERIC);
+        return MethodHandles.lookup().bind(new DirectCalls(locked, locks, original), "invoke", GENERIC);
+    }
+
+    /** Makes the last step of a call through the proxy. */
+    static @Nullable Object admit(LockedMethod method, MethodInvocation call) throws Throwable {
+        ADMITTED.set(new Admitted(method, call.getThis()));
+        try {
+            return call.proceed();
+        } finally {
+            ADMITTED.set(null);
+        }
+    }
+
+    @SuppressWarnings("ReferenceEquality") // A bean may have an equals of its own.
+    @Nullable
+    Object invoke(Object bean, @Nullable Object[] arguments) throws Throwable {
+        Admitted admitted = ADMITTED.get();
+        if (admitted != null && admitted.method == method && admitted.bean == bean) {
+            ADMITTED.set(null);
+            return (Object) original.invokeExact(bean, arguments);
+        }
+        return LockedCalls.run(
+                new MethodCall(method, bean, bean, arguments) {
+                    @Override
+                    public boolean isDirect() {
+                        return true;
+                    }
+
+                    @Override
+                    public @Nullable Object proceed() throws Throwable {
+                        return (Object) original.invokeExact(bean, arguments);
+                    }
+                },
+                locks.get());
+    }
+}

@@ -1,0 +1,164 @@
+package io.github.zklock.aop;
+
+import io.github.zklock.aop.check.Declarations;
+import io.github.zklock.aop.result.LockSource;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodType;
+import java.lang.reflect.Constructor;
+import java.lang.reflect.Method;
+import java.util.Arrays;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.springframework.beans.BeanInstantiationException;
+import org.springframework.beans.BeanUtils;
+import org.springframework.beans.factory.BeanFactory;
+import org.springframework.beans.factory.config.BeanDefinition;
+import org.springframework.beans.factory.config.BeanFactoryPostProcessor;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.beans.factory.support.AbstractAutowireCapableBeanFactory;
+import org.springframework.beans.factory.support.AbstractBeanDefinition;
+import org.springframework.beans.factory.support.CglibSubclassingInstantiationStrategy;
+import org.springframework.beans.factory.support.RootBeanDefinition;
+import org.springframework.core.KotlinDetector;
+import org.springframework.util.ClassUtils;
+
+/** Has Spring create each bean with locked methods as a {@link Subclass}, where it calls the constructor itself. */
+final class SubclassingStrategy extends CglibSubclassingInstantiationStrategy implements BeanFactoryPostProcessor {
+
+    private final class Maker {
+        final Class<?> type;
+        final MethodHandle[] handles;
+
+        Maker(Class<?> parent) {
+            Map<Method, LockedMethod> locked = methods.of(parent);
+            Subclass subclass = new Subclass(parent, methods.declarations().of(parent));
+            try {
+                type = subclass.load();
+                handles = new MethodHandle[subclass.overrides.size()];
+                for (int i = 0; i < handles.length; i++) {
+                    Method override = subclass.overrides.get(i);
+                    LockedMethod runs =
+                            Objects.requireNonNull(locked.get(Declarations.implementation(override, parent)));
+                    handles[i] = DirectCalls.handle(type, runs, locks)
+                            .asCollector(Object[].class, override.getParameterCount())
+                            .asType(Subclass.handleType(override));
+                }
+            } catch (ReflectiveOperationException e) {
+                throw new BeanInstantiationException(parent, "Cannot make the subclass that locks its own calls", e);
+            }
+        }
+
+        Object make(Constructor<?> parents, @Nullable Object[] arguments) {
+            Class<?>[] types = MethodType.methodType(void.class, MethodHandle[].class, parents.getParameterTypes())
+                    .parameterArray();
+            @Nullable Object[] all = new Object[types.length];
+            all[0] = handles;
+            System.arraycopy(arguments, 0, all, 1, arguments.length);
+            return BeanUtils.instantiateClass(
+                    Objects.requireNonNull(ClassUtils.getConstructorIfAvailable(type, types)), all);
+        }
+    }
+
+    private final LockedMethods methods;
+    private final Supplier<LockSource> locks;
+    private final Map<Class<?>, Maker> makers = new ConcurrentHashMap<>();
+    private volatile boolean installed;
+
+    SubclassingStrategy(LockedMethods methods, Supplier<LockSource> locks) {
+        this.methods = methods;
+        this.locks = locks;
+    }
+
+    /** An application's own strategy stays; its beans are then checked like those of {@code @Bean} methods. */
+    @Override
+    public void postProcessBeanFactory(ConfigurableListableBeanFactory beans) {
+        if (beans instanceof AbstractAutowireCapableBeanFactory factory) {
+            Class<?> present = factory.getInstantiationStrategy().getClass();
+            if (present == CglibSubclassingInstantiationStrategy.class || present == SubclassingStrategy.class) {
+                factory.setInstantiationStrategy(this);
+                installed = true;
+            }
+        }
+    }
+
+    /** Whether the bean of this definition, which has that type, will be a subclass. */
+    boolean subclasses(BeanDefinition definition, Class<?> type) {
+        return installed
+                && definition instanceof AbstractBeanDefinition details
+                && details.getFactoryMethodName() == null
+                && details.getInstanceSupplier() == null
+                && type.getName().equals(details.getBeanClassName())
+                && applies(details, type);
+    }
+
+    @Override
+    public Object instantiate(RootBeanDefinition definition, @Nullable String name, BeanFactory owner) {
+        if (definition.hasBeanClass() && applies(definition, definition.getBeanClass())) {
+            for (Constructor<?> constructor : definition.getBeanClass().getDeclaredConstructors()) {
+                if (constructor.getParameterCount() == 0) {
+                    return instantiate(definition, name, owner, constructor);
+                }
+            }
+        }
+        return super.instantiate(definition, name, owner);
+    }
+
+    @Override
+    public Object instantiate(
+            RootBeanDefinition definition,
+            @Nullable String name,
+            BeanFactory owner,
+            Constructor<?> constructor,
+            Object... arguments) {
+        Class<?> type = constructor.getDeclaringClass();
+        if (!applies(definition, type)) {
+            return super.instantiate(definition, name, owner, constructor, arguments);
+        }
+        Maker maker = makers.computeIfAbsent(type, Maker::new);
+        Constructor<?> defaulting = KotlinDetector.isKotlinType(type) ? withDefaults(constructor) : null;
+        return defaulting != null
+                ? maker.make(defaulting, withMasks(arguments, constructor.getParameterCount()))
+                : maker.make(constructor, arguments);
+    }
+
+    private boolean applies(AbstractBeanDefinition definition, Class<?> type) {
+        return !methods.declarations().of(type).isEmpty()
+                && !definition.hasMethodOverrides()
+                && Subclass.isPossible(type);
+    }
+
+    /** Kotlin's twin of a constructor with default arguments: its parameters, a bit for each, and a marker. */
+    private static @Nullable Constructor<?> withDefaults(Constructor<?> constructor) {
+        int count = constructor.getParameterCount();
+        for (Constructor<?> twin : constructor.getDeclaringClass().getDeclaredConstructors()) {
+            if (twin.isSynthetic()
+                    && count > 0
+                    && twin.getParameterCount() == count + masksFor(count) + 1
+                    && Arrays.equals(twin.getParameterTypes(), 0, count, constructor.getParameterTypes(), 0, count)
+                    && twin.getParameterTypes()[count] == int.class) {
+                return twin;
+            }
+        }
+        return null;
+    }
+
+    /** As in Spring's own instantiation, a missing argument takes its default. */
+    private static @Nullable Object[] withMasks(@Nullable Object[] arguments, int count) {
+        @Nullable Object[] all = Arrays.copyOf(arguments, count + masksFor(count));
+        int[] masks = new int[masksFor(count)];
+        for (int i = 0; i < count; i++) {
+            masks[i / Integer.SIZE] |= all[i] == null ? 1 << (i % Integer.SIZE) : 0;
+        }
+        for (int i = 0; i < masks.length; i++) {
+            all[count + i] = masks[i];
+        }
+        return all;
+    }
+
+    private static int masksFor(int parameters) {
+        return (parameters + Integer.SIZE - 1) / Integer.SIZE;
+    }
+}

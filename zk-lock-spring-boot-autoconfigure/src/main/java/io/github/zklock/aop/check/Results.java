@@ -1,0 +1,80 @@
+package io.github.zklock.aop.check;
+
+import io.github.zklock.aop.result.LazyValues;
+import io.github.zklock.aop.result.ResultKind;
+import io.github.zklock.template.UnfinishedWork;
+import java.util.Arrays;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.Future;
+import java.util.stream.Stream;
+import org.springframework.core.ResolvableType;
+import org.springframework.core.annotation.AnnotatedElementUtils;
+import org.springframework.scheduling.annotation.Async;
+
+/** Tells from a method's declared result how its work ends, and refuses one whose end cannot be seen. */
+public final class Results {
+
+    private Results() {}
+
+    public static ResultKind kindOf(Declaration declaration) {
+        if (Arrays.stream(declaration.method().getParameterTypes())
+                .anyMatch(type -> type.getName().equals("kotlin.coroutines.Continuation"))) {
+            throw endUnseen("is a Kotlin suspend function");
+        }
+        ResultKind kind = kindOfType(declaration);
+        checkValue(valueType(declaration, kind), kind == ResultKind.PLAIN, declaration);
+        return kind;
+    }
+
+    /** The declared result, or what a future or a publisher gives. */
+    public static ResolvableType valueType(Declaration declaration, ResultKind kind) {
+        return kind == ResultKind.PLAIN
+                ? declaration.resultType()
+                : declaration.resultType().getGeneric();
+    }
+
+    public static Mistake endUnseen(String what) {
+        return new Mistake(
+                "the method " + what + ", so its work would go on after the lock had ended",
+                "Declare the result as CompletableFuture, CompletionStage, Mono, Flux, Callable, Stream or Iterator, with"
+                        + " a finished value in it; or use DistributedLockTemplate.acquireAsync.");
+    }
+
+    private static ResultKind kindOfType(Declaration declaration) {
+        Class<?> type = declaration.resultType().toClass();
+        if ((type == Future.class || type == CompletableFuture.class) && isAsync(declaration)) {
+            return ResultKind.WORKER_FUTURE;
+        }
+        if (type == CompletionStage.class || type == CompletableFuture.class) {
+            return ResultKind.STAGE;
+        }
+        return switch (type.getName()) {
+            case "reactor.core.publisher.Mono" -> ResultKind.MONO;
+            case "reactor.core.publisher.Flux" -> ResultKind.FLUX;
+            default -> ResultKind.PLAIN;
+        };
+    }
+
+    private static void checkValue(ResolvableType value, boolean tasksRun, Declaration declaration) {
+        Class<?> type = value.toClass();
+        if (LazyValues.isWrapper(type)) {
+            checkValue(value.getGeneric(), tasksRun, declaration);
+            return;
+        }
+        boolean arranged = LazyValues.isReadAhead(type) || (tasksRun && LazyValues.isTask(type));
+        Stream<ResolvableType> elements = Stream.of(
+                value.getComponentType(),
+                value.asCollection().getGeneric(),
+                value.asMap().getGeneric(1));
+        if ((!arranged && LazyValues.putsWorkOff(type))
+                || elements.anyMatch(element -> UnfinishedWork.is(element.toClass()))) {
+            throw endUnseen("returns a " + declaration.resultType());
+        }
+    }
+
+    private static boolean isAsync(Declaration declaration) {
+        return AnnotatedElementUtils.hasAnnotation(declaration.method(), Async.class)
+                || AnnotatedElementUtils.hasAnnotation(declaration.beanType(), Async.class);
+    }
+}

@@ -1,0 +1,159 @@
+package io.github.zklock.aop.result;
+
+import io.github.zklock.HeldLock;
+import io.github.zklock.LockRequest;
+import io.github.zklock.LockTimeoutException;
+import io.github.zklock.engine.format.Text;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** One wait with no thread: for the call's turn at the keys that are held around it, then for the others. */
+@SuppressWarnings("FutureReturnValueIgnored") // Every outcome ends up in the result.
+final class Admission {
+
+    /**
+     * What is held around a call.
+     *
+     * @param calls the keys of the reactive calls that it is part of
+     * @param transaction the keys of its caller's reactive transaction
+     * @param thread gives a way into the hold of the thread that made the call, or null
+     */
+    record Surroundings(@Nullable KeyScope calls, @Nullable KeyScope transaction, Supplier<@Nullable HeldLock> thread) {
+
+        @Nullable
+        KeyScope scopeOf(String key) {
+            KeyScope call = calls != null ? calls.having(key) : null;
+            return call != null ? call : transaction;
+        }
+    }
+
+    private final LockSource locks;
+    private final LockRequest request;
+    private final Surroundings around;
+    private final Map<String, KeyScope> scopes = new HashMap<>();
+    private final Map<String, SharedHold> held = new TreeMap<>();
+    private final CompletableFuture<Void> done = new CompletableFuture<>();
+    private final CompletableFuture<CallHold> result = new CompletableFuture<>();
+
+    private Admission(LockSource locks, LockRequest request, Surroundings around) {
+        this.locks = locks;
+        this.request = request;
+        this.around = around;
+    }
+
+    /** Cancelling the result leaves the queue. */
+    static CompletableFuture<CallHold> start(LockSource locks, LockRequest request, Surroundings around) {
+        Admission admission = new Admission(locks, request, around);
+        admission.awaitTurn();
+        return admission.result;
+    }
+
+    private void awaitTurn() {
+        for (LockRequest.Claim claim : request.claims()) {
+            KeyScope scope = around.scopeOf(claim.key());
+            if (scope != null) {
+                scopes.put(claim.key(), scope);
+            }
+        }
+        CompletableFuture<Void> turn = scopes.isEmpty() ? null : KeyScope.lineUp(scopes, done);
+        if (turn == null || turn.isDone()) {
+            enter(request);
+            return;
+        }
+        long start = System.nanoTime();
+        Duration wait = locks.waitOf(request);
+        CompletableFuture<Boolean> mine = turn.thenApply(nothing -> true)
+                .completeOnTimeout(false, TimeUnit.NANOSECONDS.convert(wait), TimeUnit.NANOSECONDS);
+        result.whenComplete((hold, failure) -> mine.complete(false));
+        mine.thenAcceptAsync(
+                inTime -> {
+                    Duration left = wait.minusNanos(System.nanoTime() - start);
+                    if (inTime) {
+                        enter(request.waitFor(left.isNegative() ? Duration.ZERO : left));
+                    } else {
+                        fail(new LockTimeoutException(
+                                request.key(),
+                                "Lock " + Text.quote(request.key()) + " stayed busy for " + wait.toMillis()
+                                        + " ms: another call of the same caller or transaction has not ended."));
+                    }
+                },
+                CallThreads.POOL);
+    }
+
+    private void enter(LockRequest timed) {
+        try {
+            List<LockRequest.Claim> missing = reenter();
+            HeldLock lent = missing.isEmpty() ? null : around.thread.get();
+            if (missing.isEmpty() || lent != null) {
+                admit(lent, missing);
+                return;
+            }
+            CompletableFuture<HeldLock> acquiring =
+                    locks.template().acquireAsync(held.isEmpty() ? timed : narrowed(timed, missing));
+            result.whenComplete((hold, failure) -> acquiring.cancel(false));
+            acquiring.whenComplete((lock, failure) -> {
+                if (failure == null) {
+                    admit(lock, missing);
+                } else {
+                    fail(failure);
+                }
+            });
+        } catch (RuntimeException failure) {
+            fail(failure);
+        }
+    }
+
+    /** Returns the claims that nothing around the call holds. */
+    private List<LockRequest.Claim> reenter() {
+        List<LockRequest.Claim> missing = new ArrayList<>();
+        Set<SharedHold> retained = new HashSet<>();
+        for (LockRequest.Claim claim : request.claims()) {
+            KeyScope scope = scopes.get(claim.key());
+            SharedHold hold = scope != null ? scope.get(claim.key()) : null;
+            if (hold != null && (retained.contains(hold) || hold.retain())) {
+                retained.add(hold);
+                held.put(claim.key(), hold);
+                hold.checkReentry(claim);
+            } else {
+                missing.add(claim);
+            }
+        }
+        return missing;
+    }
+
+    private void admit(@Nullable HeldLock lock, List<LockRequest.Claim> claims) {
+        if (lock != null) {
+            SharedHold granted = new SharedHold(lock, claims);
+            claims.forEach(claim -> held.put(claim.key(), granted));
+        }
+        CallHold hold = new CallHold(held, done);
+        if (!result.complete(hold)) {
+            hold.closeAsync();
+        }
+    }
+
+    private void fail(Throwable failure) {
+        held.values().stream().distinct().forEach(SharedHold::release);
+        done.complete(null);
+        result.completeExceptionally(failure);
+    }
+
+    private LockRequest narrowed(LockRequest whole, List<LockRequest.Claim> claims) {
+        return LockRequest.ofClaims(claims)
+                .name(whole.name())
+                .waitFor(locks.waitOf(whole))
+                .holdAtLeast(whole.holdAtLeast())
+                .freshReads(whole.freshReads())
+                .checkSnapshot(whole.checkSnapshot());
+    }
+}

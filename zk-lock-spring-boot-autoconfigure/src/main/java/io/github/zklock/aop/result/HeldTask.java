@@ -1,0 +1,61 @@
+package io.github.zklock.aop.result;
+
+import io.github.zklock.HeldLock;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.Method;
+import java.lang.reflect.Proxy;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.springframework.aop.support.AopUtils;
+import org.springframework.util.ReflectionUtils;
+
+/**
+ * A {@link Callable} or a streaming body that a locked method returned. Its first run takes over the method's hold; any
+ * other takes the lock anew.
+ */
+@SuppressWarnings("FutureReturnValueIgnored") // Nobody waits for the release of a task that never ran.
+final class HeldTask implements InvocationHandler {
+
+    /** The servlet containers' own timeout for an asynchronous request, after which its task is dropped. */
+    private static final Executor NEVER_STARTED =
+            CompletableFuture.delayedExecutor(30, TimeUnit.SECONDS, Runnable::run);
+
+    private final Object task;
+    private final AtomicReference<@Nullable HeldLock> passed;
+    private final Supplier<HeldLock> anew;
+
+    private HeldTask(Object task, AtomicReference<@Nullable HeldLock> passed, Supplier<HeldLock> anew) {
+        this.task = task;
+        this.passed = passed;
+        this.anew = anew;
+    }
+
+    static Object of(Object task, Class<?> contract, @Nullable HeldLock hold, Supplier<HeldLock> anew) {
+        AtomicReference<@Nullable HeldLock> passed = new AtomicReference<>(hold);
+        NEVER_STARTED.execute(() -> {
+            HeldLock unused = passed.getAndSet(null);
+            if (unused != null) {
+                unused.closeAsync();
+            }
+        });
+        return Proxy.newProxyInstance(
+                task.getClass().getClassLoader(), new Class<?>[] {contract}, new HeldTask(task, passed, anew));
+    }
+
+    @Override
+    public @Nullable Object invoke(Object proxy, Method method, Object @Nullable [] arguments) throws Throwable {
+        Object[] given = arguments != null ? arguments : new Object[0];
+        if (method.getDeclaringClass() == Object.class) {
+            return ReflectionUtils.isEqualsMethod(method) ? proxy == given[0] : method.invoke(task);
+        }
+        HeldLock first = passed.getAndSet(null);
+        try (HeldLock lock = first != null ? first : anew.get();
+                HeldLock.Scope ignored = lock.makeCurrent()) {
+            return AopUtils.invokeJoinpointUsingReflection(task, method, given);
+        }
+    }
+}

@@ -1,0 +1,44 @@
+package io.github.zklock.aop.result;
+
+import io.github.zklock.DistributedLockTemplate;
+import io.github.zklock.HeldLock;
+import io.github.zklock.LockRequest;
+import io.github.zklock.template.ZkLockTemplate;
+import java.time.Duration;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.springframework.core.task.TaskDecorator;
+
+/**
+ * Where the calls of one application get their locks.
+ *
+ * @param defaultWait {@code zk.lock.wait-for}
+ */
+public record LockSource(DistributedLockTemplate template, Duration defaultWait, TaskDecorator decorator) {
+
+    /** Waits on this thread. The hold must be closed or detached before the caller returns. */
+    HeldLock acquire(LockRequest request) {
+        return ZkLockTemplate.acquireForBlock(template, request);
+    }
+
+    /** An application's own template may leave a detached hold with its thread, which would then re-enter it. */
+    boolean canDetach() {
+        return template instanceof ZkLockTemplate;
+    }
+
+    /** A way into this thread's hold for a direct call that starts later; it gives null where there is none. */
+    Supplier<@Nullable HeldLock> callersHold(GuardedCall call) {
+        try {
+            LockRequest request = call.isDirect() ? call.request() : null;
+            Supplier<@Nullable HeldLock> reentry =
+                    request != null && template instanceof ZkLockTemplate own ? own.reentry(request) : null;
+            return reentry != null ? reentry : () -> null;
+        } catch (IllegalArgumentException reportedThroughTheResult) {
+            return () -> null;
+        }
+    }
+
+    Duration waitOf(LockRequest request) {
+        return request.waitFor().orElse(defaultWait);
+    }
+}

@@ -1,0 +1,115 @@
+package io.github.zklock.aop.result;
+
+import io.github.zklock.HeldLock;
+import io.github.zklock.LockRequest;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One call of a method that returns a {@link CompletionStage}, which holds the lock until the stage ends. A
+ * cancellation is not passed on to that stage: it would end at once, while its task went on.
+ */
+@SuppressWarnings("FutureReturnValueIgnored") // Every outcome ends up in the result.
+final class LockedStage {
+
+    private final GuardedCall call;
+    private final CompletableFuture<@Nullable Object> result = new CompletableFuture<>();
+
+    private LockedStage(GuardedCall call) {
+        this.call = call;
+    }
+
+    static @Nullable Object start(GuardedCall call, LockSource locks) throws Throwable {
+        LockRequest request;
+        try {
+            request = call.request();
+        } catch (IllegalArgumentException badKey) {
+            return CompletableFuture.failedFuture(badKey);
+        }
+        if (request == null) {
+            return call.proceed();
+        }
+        LockedStage stage = new LockedStage(call);
+        if (locks.canDetach() && !EventLoops.runThis()) {
+            stage.onThisThread(locks, request);
+        } else {
+            stage.withNoThread(locks, request);
+        }
+        return stage.result;
+    }
+
+    private void onThisThread(LockSource locks, LockRequest request) {
+        HeldLock lock;
+        try {
+            lock = locks.acquire(request);
+        } catch (RuntimeException failure) {
+            refuse(failure);
+            return;
+        }
+        CompletableFuture<@Nullable Object> work = settled(run(call::proceed));
+        if (work.isDone()) {
+            // The result is then complete too, and what the caller chains to it stays on the caller's thread.
+            finishAfter(work, () -> CompletableFuture.runAsync(lock::close, Runnable::run));
+        } else {
+            lock.detach();
+            finishAfter(work, lock::closeAsync);
+        }
+    }
+
+    private void withNoThread(LockSource locks, LockRequest request) {
+        PendingLock pending =
+                new PendingLock(locks, request, new Admission.Surroundings(null, null, locks.callersHold(call)));
+        result.whenComplete((value, failure) -> pending.stopWaiting());
+        pending.whenDecided(
+                lock -> finishAfter(settled(run(() -> proceedUnder(lock))), lock::closeAsync),
+                this::refuse,
+                failure -> finish(null, failure));
+    }
+
+    private @Nullable Object proceedUnder(HeldLock lock) throws Throwable {
+        try (HeldLock.Scope ignored = lock.makeCurrent()) {
+            return call.proceedLater();
+        }
+    }
+
+    private void refuse(Throwable failure) {
+        run(() -> Outcomes.refused(call, failure)).whenComplete(this::finish);
+    }
+
+    /** Starts the work unless the caller has left. */
+    private CompletionStage<?> run(Body body) {
+        try {
+            return !result.isDone() && body.call() instanceof CompletionStage<?> work
+                    ? work
+                    : CompletableFuture.completedFuture(null);
+        } catch (Throwable failure) {
+            return CompletableFuture.failedFuture(failure);
+        }
+    }
+
+    private CompletableFuture<@Nullable Object> settled(CompletionStage<?> work) {
+        CompletableFuture<@Nullable Object> settled = new CompletableFuture<>();
+        work.thenAccept(value -> settled.complete(LazyValues.settle(value, call, null)))
+                .whenComplete((nothing, failure) -> {
+                    if (failure != null) {
+                        settled.completeExceptionally(failure);
+                    }
+                });
+        return settled;
+    }
+
+    private void finishAfter(CompletableFuture<@Nullable Object> work, Supplier<CompletableFuture<Void>> release) {
+        work.whenComplete((value, failure) ->
+                Outcomes.after(release.get(), failure).whenComplete((nothing, outcome) -> finish(value, outcome)));
+    }
+
+    private void finish(@Nullable Object value, @Nullable Throwable failure) {
+        if (failure == null) {
+            result.complete(value);
+        } else {
+            result.completeExceptionally(Outcomes.unwrap(failure));
+        }
+    }
+}
