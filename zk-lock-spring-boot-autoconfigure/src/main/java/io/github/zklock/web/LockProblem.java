@@ -29,15 +29,6 @@ enum LockProblem {
             "java.util.concurrent.CompletionException",
             "java.util.concurrent.ExecutionException");
 
-    /** What the handler may have said of a body that is not sent now. */
-    private static final Set<String> OF_OLD_BODY = Set.of(
-            HttpHeaders.CONTENT_DISPOSITION,
-            HttpHeaders.CONTENT_ENCODING,
-            HttpHeaders.CONTENT_LENGTH,
-            HttpHeaders.CONTENT_TYPE,
-            HttpHeaders.ETAG,
-            HttpHeaders.LAST_MODIFIED);
-
     final HttpStatus status;
 
     private final boolean safeToRetry;
@@ -72,7 +63,7 @@ enum LockProblem {
 
     /** Turns the headers that the response has so far into this answer's. */
     void describeIn(HttpHeaders headers) {
-        OF_OLD_BODY.forEach(headers::remove);
+        headers.clearContentHeaders();
         headers.setContentType(MediaType.APPLICATION_PROBLEM_JSON);
         if (safeToRetry) {
             headers.set(HttpHeaders.RETRY_AFTER, "1");

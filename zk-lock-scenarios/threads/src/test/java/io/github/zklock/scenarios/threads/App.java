@@ -4,6 +4,7 @@ import io.github.zklock.DistributedLockTemplate;
 import io.github.zklock.HeldLock;
 import io.github.zklock.LockTimeoutException;
 import io.github.zklock.test.ZkLockTester;
+import io.github.zklock.testbed.Patience;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -28,7 +29,7 @@ record App(ConfigurableApplicationContext context) implements AutoCloseable {
     static class Defaults {}
 
     static App start(WebApplicationType web, Class<?> beans, String... properties) {
-        return new App(new SpringApplicationBuilder(Defaults.class, beans)
+        return new App(new SpringApplicationBuilder(beans, Defaults.class)
                 .web(web)
                 .registerShutdownHook(false)
                 .properties(
@@ -37,7 +38,7 @@ record App(ConfigurableApplicationContext context) implements AutoCloseable {
                         "server.port=0",
                         "zk.embedded.enabled=true",
                         "zk.embedded.port=0",
-                        "zk.connection-timeout=20s")
+                        "zk.connection-timeout=15s")
                 .properties(properties)
                 .run());
     }
@@ -80,6 +81,7 @@ record App(ConfigurableApplicationContext context) implements AutoCloseable {
         URI uri = URI.create("http://127.0.0.1:" + context.getEnvironment().getProperty("local.server.port") + path);
         return HTTP.sendAsync(
                 HttpRequest.newBuilder(uri)
+                        .timeout(Patience.LIMIT)
                         .header("Origin", "http://shop.example")
                         .build(),
                 HttpResponse.BodyHandlers.ofString());

@@ -15,9 +15,12 @@ import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.Nested;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.boot.WebApplicationType;
@@ -50,6 +53,7 @@ class HttpAnswersTest {
     }
 
     @TestInstance(TestInstance.Lifecycle.PER_CLASS)
+    @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
     abstract static class Answers {
 
         final WebApplicationType web;
@@ -96,6 +100,7 @@ class HttpAnswersTest {
         }
 
         @Test
+        @Order(Integer.MAX_VALUE) // Closing any application stops the event loops that all of them share.
         void noZooKeeperIsUnavailableAndMayBeRetried() {
             try (App alone = App.start(
                     web,

@@ -18,9 +18,11 @@ import org.junit.jupiter.api.extension.ExtendWith;
 import org.springframework.boot.WebApplicationType;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
+import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Import;
 import org.springframework.scheduling.annotation.EnableScheduling;
 import org.springframework.scheduling.annotation.Scheduled;
+import org.springframework.scheduling.concurrent.ThreadPoolTaskScheduler;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.RestController;
 
@@ -45,12 +47,7 @@ class ShutdownTest {
 
     @Test
     void aJobThatTheSchedulerWaitsForKeepsItsKeyPastThePhasesTimeout() throws Exception {
-        App app = App.start(
-                WebApplicationType.NONE,
-                Report.class,
-                "spring.lifecycle.timeout-per-shutdown-phase=50ms",
-                "spring.task.scheduling.shutdown.await-termination=true",
-                "spring.task.scheduling.shutdown.await-termination-period=1m");
+        App app = App.start(WebApplicationType.NONE, Report.class, "spring.lifecycle.timeout-per-shutdown-phase=50ms");
         CuratorFramework zooKeeper = app.bean(CuratorFramework.class);
         Report report = app.bean(Report.class);
         HeldLock lock = report.began().get();
@@ -97,6 +94,14 @@ class ShutdownTest {
 
         private final CompletableFuture<HeldLock> began = new CompletableFuture<>();
         private final CountDownLatch finish = new CountDownLatch(1);
+
+        @Bean
+        static ThreadPoolTaskScheduler taskScheduler() {
+            ThreadPoolTaskScheduler scheduler = new ThreadPoolTaskScheduler();
+            scheduler.setWaitForTasksToCompleteOnShutdown(true);
+            scheduler.setAwaitTerminationSeconds(60);
+            return scheduler;
+        }
 
         @Scheduled(initialDelay = 0)
         @ZkLock("report")
