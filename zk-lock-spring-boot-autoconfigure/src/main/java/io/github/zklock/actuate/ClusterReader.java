@@ -12,6 +12,7 @@ import io.github.zklock.engine.format.FencingTokens;
 import io.github.zklock.engine.format.InstanceData;
 import io.github.zklock.engine.format.KeyPaths;
 import io.github.zklock.engine.format.LockNode;
+import io.github.zklock.engine.format.NodeOrigin;
 import io.github.zklock.engine.format.QueueOrder;
 import io.github.zklock.engine.format.Text;
 import java.time.Instant;
@@ -137,13 +138,14 @@ final class ClusterReader {
     private static Place place(String path, LockNode node, Content content) {
         LockKind kind = node.kind();
         Stat stat = content.stat();
+        NodeOrigin origin = NodeOrigin.of(content.data(), stat);
         return new Place(
                 path,
                 kind == null ? "unknown" : kind.toString(),
                 InstanceData.decode(node.name(), content.data()),
                 Znode.hex(stat.getEphemeralOwner()),
-                Instant.ofEpochMilli(stat.getCtime()),
-                Long.toString(FencingTokens.of(stat.getCzxid(), 0)));
+                Instant.ofEpochMilli(origin.time()),
+                Long.toString(FencingTokens.of(origin.zxid(), 0)));
     }
 
     private Optional<List<String>> list(String path, Stat stat) throws Unanswered {

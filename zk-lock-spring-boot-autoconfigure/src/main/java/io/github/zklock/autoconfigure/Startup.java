@@ -178,6 +178,11 @@ final class Startup {
                         "For SASL, check the Client section of the file that java.security.auth.login.config names."
                                 + " For digest, check zk.auth.username and zk.auth.password.",
                         refusal);
+            case EPHEMERALONLOCALSESSION ->
+                new ZkStartupException(
+                        server + " gave this client a local session, which cannot own ephemeral nodes.",
+                        "Set localSessionsUpgradingEnabled=true, or localSessionsEnabled=false, on the servers.",
+                        refusal);
             default ->
                 new ZkStartupException(
                         server + " failed to prepare " + path + ": " + refusal.getMessage() + ".",

@@ -3,8 +3,8 @@ package io.github.zklock.template;
 import io.github.zklock.LockLostException;
 import io.github.zklock.engine.call.Grant;
 import io.github.zklock.engine.format.Text;
+import io.github.zklock.engine.runtime.Durations;
 import java.time.Duration;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
@@ -44,7 +44,7 @@ final class Tenure {
         if (atLeast.isZero()) {
             return;
         }
-        long time = System.nanoTime() + Math.min(TimeUnit.NANOSECONDS.convert(atLeast), Long.MAX_VALUE / 4);
+        long time = System.nanoTime() + Durations.nanos(atLeast);
         Long current = keepUntil;
         if (current == null || time - current > 0) {
             keepUntil = time;

@@ -123,7 +123,12 @@ public final class Calls {
         Ticket busy = call.lastBusy();
         boolean answering = session.isReady() && session.term(now) != null && session.silence(now) < SUSPICIOUS_SILENCE;
         if (answering && busy != null) {
-            call.fail(busy.key(), Failures.busy(waited, busy.queue, now));
+            LocalClaim holder = busy.queue
+                    .holders()
+                    .findFirst()
+                    .map(first -> ((Ticket) first).describe(now))
+                    .orElse(null);
+            call.fail(busy.key(), Failures.busy(waited, busy.queue, holder));
         } else if (answering && roomLine.contains(call)) {
             fail(call, Failures.noRoom());
         } else {
@@ -199,14 +204,14 @@ public final class Calls {
         } while (deadlocks.breakOneCycle());
     }
 
-    /** At most {@code limit} callers on keys that start with {@code prefix}, holders first. */
+    /** At most {@code limit} callers on keys that start with {@code prefix}, holders first. A lost hold is none. */
     public List<LocalClaim> claims(String prefix, int limit) {
         long now = clock.now();
         List<KeyQueue> matching = keys.queues().stream()
                 .filter(queue -> queue.key().startsWith(prefix))
                 .toList();
         return Stream.concat(
-                        matching.stream().flatMap(KeyQueue::holders),
+                        matching.stream().flatMap(KeyQueue::holders).filter(holder -> ((Ticket) holder).loss() == null),
                         matching.stream().flatMap(queue -> queue.waiters().stream()))
                 .limit(limit)
                 .map(claimant -> ((Ticket) claimant).describe(now))

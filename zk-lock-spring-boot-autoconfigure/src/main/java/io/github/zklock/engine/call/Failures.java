@@ -9,6 +9,7 @@ import io.github.zklock.engine.key.KeyQueue;
 import io.github.zklock.engine.session.SessionRoom;
 import io.github.zklock.engine.session.Unavailable;
 import java.time.Duration;
+import org.jspecify.annotations.Nullable;
 
 /** The ways in which a wait can fail, and their messages. */
 final class Failures {
@@ -21,15 +22,11 @@ final class Failures {
     private Failures() {}
 
     /** A key that is blocked for good is not busy: a skip or a fallback would hide that. */
-    static Failure busy(Duration waited, KeyQueue queue, long now) {
+    static Failure busy(Duration waited, KeyQueue queue, @Nullable LocalClaim holder) {
         Unavailable obstacle = queue.obstacle();
         if (obstacle != null) {
             return unavailable(obstacle);
         }
-        LocalClaim holder = queue.holders()
-                .findFirst()
-                .map(claimant -> ((Ticket) claimant).describe(now))
-                .orElse(null);
         int waiting = queue.waiters().size();
         String rivals = queue.describeRivals();
         return key -> {

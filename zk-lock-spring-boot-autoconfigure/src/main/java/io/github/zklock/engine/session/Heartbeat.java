@@ -65,9 +65,7 @@ final class Heartbeat implements Session.Listener {
                     TimeUnit.NANOSECONDS.toMillis(session.silence(now)));
             session.leaveServer(now);
         }
-        boolean due = !session.isReady()
-                || session.term(now) == null
-                || now - session.lastWriteSentAt() >= session.timeout() / 10;
+        boolean due = !session.isReady() || session.leaseWantsWrite(now);
         if (due && !underWay && now - notBefore >= 0) {
             underWay = true;
             beat();

@@ -71,8 +71,10 @@ public final class Lease {
         return timeout;
     }
 
-    long lastWriteSentAt() {
-        return lastWriteSentAt;
+    /** Whether a write is due. After a pause the anchor is old, and it takes several writes to get a new one. */
+    boolean wantsWrite(long now) {
+        Term running = term(now);
+        return running == null || now - lastWriteSentAt >= timeout / 10 || running.endsAt.get() - now < timeout / 3;
     }
 
     /** The running term, or {@code null} when the session may have expired by {@code now}. */

@@ -71,6 +71,9 @@ public final class Session {
     /** Counts what may have left a write on its way, so that a barrier knows whether it came after the last. */
     private int interruptions;
 
+    /** Whether, on this connection, the leader has failed an operation because it does not know the session. */
+    private boolean unknownToLeader;
+
     public Session(EngineLock lock, Clock clock, Duration requestedTimeout) {
         this.clock = clock;
         this.events = lock.guard(new WireEvents());
@@ -130,8 +133,8 @@ public final class Session {
         return inbox.heardAt();
     }
 
-    long lastWriteSentAt() {
-        return Objects.requireNonNull(lease).lastWriteSentAt();
+    boolean leaseWantsWrite(long now) {
+        return Objects.requireNonNull(lease).wantsWrite(now);
     }
 
     // Requests.
@@ -144,6 +147,8 @@ public final class Session {
             if (reply.isOk()) {
                 renew(stamped, stamp);
                 listeners.forEach(listener -> listener.committed(reply.get()));
+            } else if (reply.value() != null && reply.code() == Code.SESSIONEXPIRED) {
+                unknownToLeader = true;
             }
             then.accept(reply);
         }));
@@ -174,7 +179,13 @@ public final class Session {
     /** Sends a write that makes the session ready, unless it is interrupted again meanwhile. */
     void barrier(Op op, Consumer<Reply<List<OpResult>>> then) {
         int before = interruptions;
+        boolean wasUnknown = unknownToLeader;
         write(List.of(op), reply -> {
+            if (reply.isOk() && wasUnknown && unknownToLeader) {
+                // Alive, yet unknown: only the server that we talk to has it. A transaction hides the code for that.
+                then.accept(new Reply<>(Code.EPHEMERALONLOCALSESSION, null));
+                return;
+            }
             then.accept(reply);
             if (reply.isOk() && phase == Phase.SETTLING && interruptions == before) {
                 refusal = null;
@@ -242,6 +253,7 @@ public final class Session {
             }
             // A request may have waited in the client all through the reconnect; that is not this server's silence.
             inbox.forgiveSilence(clock.now());
+            unknownToLeader = false;
             listeners.forEach(Listener::connected);
             interrupt(Phase.SETTLING);
         }

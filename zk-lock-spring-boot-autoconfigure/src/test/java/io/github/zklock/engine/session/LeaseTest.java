@@ -78,6 +78,14 @@ class LeaseTest {
         }
     }
 
+    @Example
+    void writesComeAtOnceWhileLittleOfTheLeaseIsLeft() {
+        write(100, 110);
+        assertThat(lease.wantsWrite(200)).isFalse();
+        write(6_500, 6_510);
+        assertThat(lease.wantsWrite(6_520)).isTrue();
+    }
+
     @Property(seed = "6")
     void neverOutlastsTheRuleAsWritten(@ForAll List<@IntRange(min = 1, max = 4_000) Integer> steps) {
         record Write(long sent, long answered) {}
