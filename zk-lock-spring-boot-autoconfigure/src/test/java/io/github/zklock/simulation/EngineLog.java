@@ -6,12 +6,13 @@ import ch.qos.logback.classic.LoggerContext;
 import ch.qos.logback.classic.turbo.TurboFilter;
 import ch.qos.logback.core.spi.FilterReply;
 import io.github.zklock.chaos.Violations.Rule;
+import io.github.zklock.simulation.world.Mishaps;
 import io.github.zklock.simulation.world.World;
 import org.slf4j.LoggerFactory;
 import org.slf4j.Marker;
 import org.slf4j.helpers.MessageFormatter;
 
-/** Takes what is logged on this thread into a run's trace. An error is a violation. */
+/** Takes what is logged on this thread into a run's trace. An error that no fault called for is a violation. */
 final class EngineLog extends TurboFilter implements AutoCloseable {
 
     private final LoggerContext logback = (LoggerContext) LoggerFactory.getILoggerFactory();
@@ -29,7 +30,7 @@ final class EngineLog extends TurboFilter implements AutoCloseable {
         if (!thread.equals(Thread.currentThread())) {
             return FilterReply.NEUTRAL;
         }
-        if (format != null && level.isGreaterOrEqual(Level.ERROR)) {
+        if (format != null && level.isGreaterOrEqual(Level.ERROR) && !(cause instanceof Mishaps.NoHeap)) {
             world.referee.violations.add(Rule.NO_UNEXPECTED_ERROR, text(format, args, cause));
         }
         if (format != null) {

@@ -28,10 +28,14 @@ final class Blows {
     }
 
     void deal(Fault fault) {
-        Application victim = dice.pick(world.applications());
+        deal(fault, dice.pick(world.applications()));
+    }
+
+    private void deal(Fault fault, Application victim) {
         Server server = dice.oneIn(2) ? victim.client().server() : dice.pick(world.quorum.servers());
         switch (fault) {
             case DROP_CONNECTION -> faults.dropConnection(victim);
+            case RELAPSE -> relapse(victim);
             case LOSE_REPLIES -> dropAfterAMoment(victim, faults.holdReplies(victim), 0);
             case LATE_REQUESTS -> dropAfterAMoment(victim, faults.stallConnection(victim), anyLength());
             case RECONNECT_BEFORE_COMMIT -> dropAfterAMoment(victim, faults.stallDisks(), anyLength() / 4);
@@ -43,6 +47,8 @@ final class Blows {
             case BLOCK_EVENT_THREAD -> endLater(faults.blockEventThread(victim));
             case PAUSE -> endLater(faults.pause(victim));
             case SILENCE_THEN_PARTITION -> silenceThenPartition(victim);
+            case RECONNECT_THEN_PARTITION -> reconnectThenPartition(victim);
+            case OUT_OF_HEAP -> faults.runOutOfHeap(victim, dice.between(1, 40));
             case CRASH -> replace(() -> faults.crash(victim));
             case SHUT_DOWN -> replace(() -> faults.shutDown(victim, Duration.ofNanos(anyLength() / 4)));
             case LAG_SERVER -> endLater(faults.lag(server));
@@ -53,7 +59,19 @@ final class Blows {
             case ELECTION -> faults.elect(Duration.ofNanos(anyLength() / 4));
             case HIDE_NODES -> hideNodes();
             case DELETE_BY_HAND -> deleteAnyNode();
+            case USE_UP_SEQUENCE -> faults.useUpSequence(dice.pick(callers.keys()), dice.between(0, 3));
         }
+    }
+
+    private void relapse(Application victim) {
+        dropAfterAMoment(victim, faults.holdReplies(victim), 0);
+        victim.client()
+                .onceReconnected(() -> world.later(dice.upTo(15 * world.timing.latency()), () -> {
+                    if (!victim.isGone()) {
+                        callers.send(victim, 2);
+                        deal(dice.oneIn(2) ? Fault.RELAPSE : dice.pick(List.of(Fault.values())), victim);
+                    }
+                }));
     }
 
     private void dropAfterAMoment(Application victim, Runnable cure, long thenLasts) {
@@ -68,12 +86,20 @@ final class Blows {
         Runnable wake = faults.pause(victim);
         world.later(dice.upTo(session.toNanos() * 6 / 10), () -> {
             wake.run();
-            callers.holdLong(victim);
-            world.later(dice.anyScale(5 * world.timing.latency(), session.toNanos() / 3), () -> {
-                Server server = victim.client().server();
-                world.later(session.toNanos() * 3 / 2, faults.cutOff(server));
-                world.later(session.toNanos() * 3 / 2, faults.stall(victim));
-            });
+            partitionWithin(victim, session.toNanos() / 3);
+        });
+    }
+
+    private void reconnectThenPartition(Application victim) {
+        faults.dropConnection(victim);
+        partitionWithin(victim, 40 * world.timing.latency());
+    }
+
+    private void partitionWithin(Application victim, long nanos) {
+        callers.holdLong(victim);
+        world.later(dice.anyScale(5 * world.timing.latency(), nanos), () -> {
+            world.later(session.toNanos() * 3 / 2, faults.cutOff(victim.client().server()));
+            world.later(session.toNanos() * 3 / 2, faults.stall(victim));
         });
     }
 

@@ -74,6 +74,7 @@ final class Callers {
             case COLD_KEYS -> Stream.generate(this::coldKey).limit(4).forEach(cold -> hold(on, cold, briefly()));
             case SINGLE_ATTEMPT ->
                 hold(on, request(anyKind()).waitFor(Duration.ZERO), briefly()).onEnd(then);
+            case FOLLOW_UP -> hold(on, request(anyKind()), briefly()).onEnd(() -> followUp(then));
             case CANCELLED ->
                 on.host.after(briefly(), hold(on, request(anyKind()), briefly()).onEnd(then)::cancel);
             case LINGERING -> linger(on).onEnd(then);
@@ -89,6 +90,11 @@ final class Callers {
     private Caller hold(Application on, LockRequest request, long nanos) {
         Caller caller = on.ask(request);
         return caller.onGrant(() -> on.host.after(nanos, caller::release));
+    }
+
+    private void followUp(Runnable then) {
+        Application next = dice.pick(world.applications());
+        next.host.running.pass(() -> call(Workload.SINGLE_ATTEMPT, next, then));
     }
 
     private Caller linger(Application on) {

@@ -48,7 +48,7 @@ final class RandomRun {
 
     private void burst() {
         long length = 40 * world.timing.latency();
-        for (int count = dice.between(1, 8); count > 0; count--) {
+        for (int count = dice.between(1, dice.oneIn(8) ? 24 : 8); count > 0; count--) {
             within(length, () -> callers.send(dice.pick(world.applications()), dice.between(1, 4)));
         }
         for (int count = dice.pick(List.of(0, 1, 1, 1, 2)); count > 0; count--) {

@@ -9,6 +9,8 @@ enum Workload {
     /** Keys that are mostly new or swept, many at a time, so that writes go in groups and guesses go wrong. */
     COLD_KEYS,
     SINGLE_ATTEMPT,
+    /** A single attempt from anywhere, the moment that a release has returned. */
+    FOLLOW_UP,
     CANCELLED,
     LINGERING,
     /** A second key while the first is held, in any order, so that some deadlock. */

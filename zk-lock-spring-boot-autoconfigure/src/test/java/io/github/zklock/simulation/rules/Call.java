@@ -1,8 +1,6 @@
 package io.github.zklock.simulation.rules;
 
-import io.github.zklock.LockKind;
 import io.github.zklock.LockRequest.Claim;
-import io.github.zklock.chaos.HoldCheck;
 import io.github.zklock.simulation.time.Host;
 import java.time.Duration;
 import java.util.List;
@@ -101,22 +99,5 @@ public final class Call {
     @Override
     public String toString() {
         return name;
-    }
-
-    /** Whether {@code others}, all at once, would keep a caller from {@code claim}. */
-    static boolean keepOut(List<Call> others, Claim claim) {
-        int sharers = 0;
-        for (Call other : others) {
-            for (Claim theirs : other.claims) {
-                if (theirs.key().equals(claim.key())) {
-                    if (!HoldCheck.share(theirs.kind(), claim.kind())) {
-                        return true;
-                    }
-                    sharers++;
-                }
-            }
-        }
-        LockKind kind = claim.kind();
-        return kind.permits() > 1 && sharers >= kind.permits();
     }
 }

@@ -14,12 +14,14 @@ final class ProgressRules implements Rules {
 
     private final Agenda agenda;
     private final Weather weather;
+    private final Conflicts conflicts;
     private final Violations violations;
     private final Map<String, Long> lastMoveAt = new HashMap<>();
 
-    ProgressRules(Agenda agenda, Weather weather, Violations violations) {
+    ProgressRules(Agenda agenda, Weather weather, Conflicts conflicts, Violations violations) {
         this.agenda = agenda;
         this.weather = weather;
+        this.conflicts = conflicts;
         this.violations = violations;
     }
 
@@ -40,7 +42,7 @@ final class ProgressRules implements Rules {
         for (int before = -1; before != suspects.size(); ) {
             before = suspects.size();
             for (Call suspect : List.copyOf(suspects)) {
-                if (suspect.claims.stream().anyMatch(claim -> Call.keepOut(excused, claim))) {
+                if (conflicts.keepOut(excused, suspect)) {
                     suspects.remove(suspect);
                     excused.add(suspect);
                 }

@@ -22,6 +22,7 @@ public final class Referee {
     private final Stage stage;
     private final List<Call> everybody = new ArrayList<>();
     private final List<Call> open = new ArrayList<>();
+    private final Conflicts conflicts = new Conflicts();
     private final ExclusionRules exclusion;
     private final LossRules losses;
     private final DeadlineRules deadlines;
@@ -38,8 +39,8 @@ public final class Referee {
                 exclusion,
                 losses,
                 deadlines,
-                new RefusalRules(weather, violations, everybody),
-                new ProgressRules(stage.agenda(), weather, violations));
+                new RefusalRules(weather, conflicts, violations, everybody),
+                new ProgressRules(stage.agenda(), weather, conflicts, violations));
     }
 
     public List<Call> calls() {
@@ -116,6 +117,11 @@ public final class Referee {
     /** From now on the key may have two holders, because something that the guarantees assume was broken. */
     public void waiveExclusion(String key) {
         exclusion.waive(key);
+    }
+
+    /** From now on callers who could share the key may have to wait for each other. */
+    public void waiveSharing(String key) {
+        conflicts.draining.add(key);
     }
 
     public void look() {

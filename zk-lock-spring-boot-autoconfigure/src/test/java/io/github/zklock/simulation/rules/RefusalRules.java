@@ -9,11 +9,13 @@ import java.util.List;
 final class RefusalRules implements Rules {
 
     private final Weather weather;
+    private final Conflicts conflicts;
     private final Violations violations;
     private final List<Call> everybody;
 
-    RefusalRules(Weather weather, Violations violations, List<Call> everybody) {
+    RefusalRules(Weather weather, Conflicts conflicts, Violations violations, List<Call> everybody) {
         this.weather = weather;
+        this.conflicts = conflicts;
         this.violations = violations;
         this.everybody = everybody;
     }
@@ -21,8 +23,7 @@ final class RefusalRules implements Rules {
     @Override
     public void left(Call.State before, Call call) {
         if (call.state == Call.State.BUSY) {
-            List<Call> rivals = rivalsOf(call);
-            if (call.claims.stream().noneMatch(claim -> Call.keepOut(rivals, claim))) {
+            if (!conflicts.keepOut(rivalsOf(call), call)) {
                 violations.add(Rule.FREE_KEY_IS_NEVER_BUSY, call + " was told \"busy\", with nobody in its way");
             }
         } else if (call.state == Call.State.UNAVAILABLE && !weather.explainsFailureOf(call)) {

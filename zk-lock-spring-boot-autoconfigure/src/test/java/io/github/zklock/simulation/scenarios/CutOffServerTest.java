@@ -3,8 +3,10 @@ package io.github.zklock.simulation.scenarios;
 import static io.github.zklock.simulation.Simulation.simulate;
 import static io.github.zklock.simulation.world.Conditions.LONG_SESSION;
 import static io.github.zklock.simulation.world.Conditions.SHORT_SESSION;
+import static io.github.zklock.simulation.world.Conditions.SLOW_CLOCK;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.github.zklock.LockRequest;
 import io.github.zklock.simulation.world.Application;
 import io.github.zklock.simulation.world.Caller;
 import io.github.zklock.simulation.world.World;
@@ -62,6 +64,23 @@ class CutOffServerTest {
             world.faults.cutOff(follower);
 
             assertTakeover(world, holds, rival);
+        });
+    }
+
+    /** The leader's last news of the session is the connect, from which the first term of the lease runs too. */
+    @Test
+    void holderWithASlowClockKnowsInTimeWhenItIsCutOffStraightAfterConnecting() {
+        simulate(world -> {
+            for (int round = 0; round < 5; round++) {
+                world.runFor(Duration.ofNanos(world.dice.upTo(world.timing.tick())));
+                Application holder = world.launch(SHORT_SESSION, SLOW_CLOCK);
+                Caller hold = world.take(holder, LockRequest.of("key"));
+
+                world.faults.stall(holder);
+                world.runUntil("its session has ended", () -> world.queue("key").isEmpty());
+
+                assertThat(hold.isHeld()).isFalse();
+            }
         });
     }
 

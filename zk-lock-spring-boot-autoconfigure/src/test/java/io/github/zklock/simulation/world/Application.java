@@ -23,18 +23,21 @@ public final class Application {
     public final Host host;
     public final EngineCore engine;
 
+    final Mishaps mishaps;
+
     private final ModelConnector connector;
     private final Referee referee;
     private final List<Caller> callers = new ArrayList<>();
     private boolean gone;
 
-    Application(Host host, ModelConnector connector, Dice dice, Referee referee, Duration sweepAfter) {
+    Application(Host host, Mishaps mishaps, ModelConnector connector, Dice dice, Referee referee, Duration sweepAfter) {
         this.host = host;
+        this.mishaps = mishaps;
         this.connector = connector;
         this.referee = referee;
         Executor workers = task -> host.after(dice.around(20 * Agenda.MICROSECOND), task);
-        Platform platform =
-                new Platform(host::nanoTime, new HostTimer(host, dice), workers, new SplittableRandom(dice.anyLong()));
+        Platform platform = new Platform(
+                this::readClock, new HostTimer(host, mishaps, dice), workers, new SplittableRandom(dice.anyLong()));
         this.engine = new EngineCore(connector, platform, new EngineSettings(Conditions.ROOT, sweepAfter));
         engine.start();
     }
@@ -71,6 +74,7 @@ public final class Application {
     }
 
     void leaveAllKeys() {
+        mishaps.strikeAt(0, null);
         for (Caller caller : List.copyOf(callers)) {
             caller.cancel();
             caller.release();
@@ -90,5 +94,10 @@ public final class Application {
                 referee.moves(caller.call, Call.State.CRASHED);
             }
         }
+    }
+
+    private long readClock() {
+        mishaps.clockIsRead();
+        return host.nanoTime();
     }
 }

@@ -18,6 +18,8 @@ public final class Faults {
     /** A node that is older, and whose owner has been well, must survive a restart that hides nodes. */
     public static final Duration COVERED_AGE = Duration.ofMillis(200);
 
+    private static final int LAST_USABLE_SEQUENCE = Integer.MAX_VALUE - (1 << 20) + 1;
+
     private final Stage stage;
     private final Quorum quorum;
     private final Sessions sessions;
@@ -144,6 +146,18 @@ public final class Faults {
         note("operator", "deletes " + node);
         referee.waiveExclusion(key);
         quorum.writeByHand(Op.delete(Conditions.ROOT + "/" + key + "/" + node, -1));
+    }
+
+    /** The key gets {@code left} more nodes before its sequence numbers are used up. */
+    public void useUpSequence(String key, int left) {
+        stage.trace().note(key, () -> "FAULT: is about to run out of numbers");
+        referee.waiveSharing(key);
+        quorum.skipSequenceTo(Conditions.ROOT + "/" + key, LAST_USABLE_SEQUENCE + 1 - left);
+    }
+
+    /** An error ends one of its engine's next steps, at that {@code reading} of the clock from now. */
+    public void runOutOfHeap(Application victim, int reading) {
+        victim.mishaps.strikeAt(reading, () -> note(victim, "runs out of heap"));
     }
 
     public void healAll() {

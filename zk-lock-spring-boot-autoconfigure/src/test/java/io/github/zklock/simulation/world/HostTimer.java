@@ -5,16 +5,18 @@ import io.github.zklock.simulation.time.Agenda;
 import io.github.zklock.simulation.time.Dice;
 import io.github.zklock.simulation.time.Host;
 
-/** An engine's timer, which like a real one is a little late. */
+/** An engine's timer, which like a real one is a little late, and tries a step again after an error. */
 final class HostTimer implements Timer {
 
     private final Host host;
+    private final Mishaps mishaps;
     private final Dice dice;
     private long settings;
     private boolean stopped;
 
-    HostTimer(Host host, Dice dice) {
+    HostTimer(Host host, Mishaps mishaps, Dice dice) {
         this.host = host;
+        this.mishaps = mishaps;
         this.dice = dice;
     }
 
@@ -22,8 +24,8 @@ final class HostTimer implements Timer {
     public void set(long time, Runnable step) {
         long setting = ++settings;
         host.after(Math.max(0, time - host.nanoTime()) + dice.around(50 * Agenda.MICROSECOND), () -> {
-            if (setting == settings && !stopped) {
-                step.run();
+            if (setting == settings && !stopped && !mishaps.survives(step)) {
+                set(host.nanoTime() + 50 * Agenda.MILLISECOND, step);
             }
         });
     }

@@ -27,6 +27,7 @@ final class ModelWire implements Wire, Client.Listener {
     final Client client;
 
     private final Host host;
+    private final Mishaps mishaps;
     private final Dice dice;
     private final Runnable onExpiry;
     private final ArrayDeque<Long> successfulAttempts = new ArrayDeque<>();
@@ -34,12 +35,14 @@ final class ModelWire implements Wire, Client.Listener {
     private Wire.Listener listener;
     private int repliesOnEventThread;
     private int stateChanges;
+    private long connectedAt;
 
-    ModelWire(Function<Client.Listener, Client> connect, Host host, Dice dice, Runnable onExpiry) {
+    ModelWire(Function<Client.Listener, Client> connect, Host host, Mishaps mishaps, Dice dice, Runnable onExpiry) {
         this.host = host;
+        this.mishaps = mishaps;
         this.dice = dice;
         this.onExpiry = onExpiry;
-        this.watcher = event -> listener.watchFired(event.getPath(), event.getType());
+        this.watcher = event -> mishaps.survives(() -> listener.watchFired(event.getPath(), event.getType()));
         this.client = connect.apply(this);
     }
 
@@ -91,6 +94,9 @@ final class ModelWire implements Wire, Client.Listener {
 
     @Override
     public void leaveServer() {
+        if (host.uptime() - connectedAt < client.timeout() / 10) {
+            throw new AssertionError(host + " leaves a server that has had no time to answer");
+        }
         client.closeSocket();
     }
 
@@ -103,7 +109,10 @@ final class ModelWire implements Wire, Client.Listener {
     public void stateChanged(KeeperState state) {
         int change = ++stateChanges;
         switch (state) {
-            case SyncConnected -> listener.connected(successfulAttempts.remove(), client.timeout());
+            case SyncConnected -> {
+                connectedAt = host.uptime();
+                mishaps.survives(() -> listener.connected(successfulAttempts.remove(), client.timeout()));
+            }
             case Disconnected -> {
                 listener.disconnected();
                 // Curator gives a session up once it has been without a connection for that long.
@@ -130,13 +139,13 @@ final class ModelWire implements Wire, Client.Listener {
         client.send(request, answer -> {
             boolean maySkip = answer.code() == Code.OK && repliesOnEventThread == 0 && successfulAttempts.isEmpty();
             if (maySkip && !dice.oneIn(3)) {
-                then.accept(answer);
+                mishaps.survives(() -> then.accept(answer));
                 return;
             }
             repliesOnEventThread++;
             client.onEventThread(() -> {
                 repliesOnEventThread--;
-                then.accept(answer);
+                mishaps.survives(() -> then.accept(answer));
             });
         });
     }

@@ -67,9 +67,10 @@ public final class World {
     public Application launch(Duration session, double clockRate, Server... servers) {
         Host host = newHost("app", clockRate);
         List<Server> known = servers.length == 0 ? anyOrderOfServers() : List.of(servers);
-        ModelConnector connector =
-                new ModelConnector(listener -> sessions.open(host, known, session, listener), host, dice, session);
-        Application application = new Application(host, connector, dice, referee, sweepAfter);
+        Mishaps mishaps = new Mishaps();
+        ModelConnector connector = new ModelConnector(
+                listener -> sessions.open(host, known, session, listener), host, mishaps, dice, session);
+        Application application = new Application(host, mishaps, connector, dice, referee, sweepAfter);
         applications.add(application);
         referee.weather.trouble();
         return application;

@@ -46,6 +46,7 @@ public final class Client {
     private final ArrayDeque<Packet> packets = new ArrayDeque<>();
     private Socket socket;
     private KeeperState announced = KeeperState.Disconnected;
+    private Runnable onNextConnection = () -> {};
     private int nextServer;
     private long timeout;
     private long session;
@@ -110,6 +111,11 @@ public final class Client {
         if (isConnected()) {
             socket.transmit(request);
         }
+    }
+
+    /** Runs {@code step} when the next connection is made, if there is one. */
+    public void onceReconnected(Runnable step) {
+        onNextConnection = step;
     }
 
     public void onEventThread(Runnable step) {
@@ -296,6 +302,8 @@ public final class Client {
             packets.forEach(packet -> transmit(packet.request()));
             listener.attemptSucceeded(attemptedAt);
             announce(KeeperState.SyncConnected);
+            onNextConnection.run();
+            onNextConnection = () -> {};
         }
 
         @Override

@@ -131,6 +131,14 @@ public final class Quorum {
         return hidden;
     }
 
+    /** Has the next sequential child of {@code path}, if that exists, get at least this number. */
+    public void skipSequenceTo(String path, int number) {
+        Node node = log.tree.get(path, DataTree.LATEST);
+        if (node != null) {
+            node.childrenEverMade = Math.max(node.childrenEverMade, number);
+        }
+    }
+
     public void onSessionEnd(LongConsumer listener) {
         log.sessionEndListeners.add(listener);
     }
