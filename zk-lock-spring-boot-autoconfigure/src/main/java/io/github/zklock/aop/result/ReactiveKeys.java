@@ -1,11 +1,13 @@
 package io.github.zklock.aop.result;
 
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.transaction.reactive.TransactionContext;
 import org.springframework.transaction.reactive.TransactionSynchronization;
@@ -23,11 +25,13 @@ final class ReactiveKeys implements TransactionSynchronization {
     /** Shared with the transactions that this one runs in, and those that run in it. */
     final KeyScope scope;
 
-    private final List<ResourceHolderSupport> connections;
+    /** Whether each connection that was bound when the first call came is still in its transaction. */
+    private final List<BooleanSupplier> connections;
+
     private final Set<SharedHold> kept = new LinkedHashSet<>();
     private boolean ended;
 
-    private ReactiveKeys(KeyScope scope, List<ResourceHolderSupport> connections) {
+    private ReactiveKeys(KeyScope scope, List<BooleanSupplier> connections) {
         this.scope = scope;
         this.connections = connections;
     }
@@ -48,16 +52,26 @@ final class ReactiveKeys implements TransactionSynchronization {
             if (last != null && synchronizations.contains(last)) {
                 return last;
             }
-            List<ResourceHolderSupport> connections = resources.values().stream()
-                    .filter(ResourceHolderSupport.class::isInstance)
-                    .map(ResourceHolderSupport.class::cast)
-                    .filter(ResourceHolderSupport::isSynchronizedWithTransaction)
-                    .toList();
+            List<BooleanSupplier> connections = new ArrayList<>();
+            resources.forEach((key, resource) -> {
+                if (resource instanceof ResourceHolderSupport holder) {
+                    connections.add(whileInUse(holder, () -> holder.equals(resources.get(key))));
+                }
+            });
             ReactiveKeys keys = new ReactiveKeys(last != null ? last.scope : new KeyScope(null), connections);
             resources.put(ReactiveKeys.class, keys);
             synchronizations.add(keys);
             return keys;
         }
+    }
+
+    /** A suspended connection is unbound too. R2DBC's manager tells the two apart: it clears this flag at the end. */
+    private static BooleanSupplier whileInUse(ResourceHolderSupport holder, BooleanSupplier isBound) {
+        if (!holder.getClass().getName().startsWith("org.springframework.r2dbc.")) {
+            return isBound;
+        }
+        holder.setSynchronizedWithTransaction(true);
+        return holder::isSynchronizedWithTransaction;
     }
 
     synchronized void keep(CallHold lock) {
@@ -82,7 +96,7 @@ final class ReactiveKeys implements TransactionSynchronization {
             return release();
         }
         return Mono.fromRunnable(() -> Flux.interval(POLL)
-                .any(tick -> connections.stream().noneMatch(ResourceHolderSupport::isSynchronizedWithTransaction))
+                .any(tick -> connections.stream().noneMatch(BooleanSupplier::getAsBoolean))
                 .then(release())
                 .subscribe());
     }

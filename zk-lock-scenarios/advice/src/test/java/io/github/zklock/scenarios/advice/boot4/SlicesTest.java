@@ -1,0 +1,26 @@
+package io.github.zklock.scenarios.advice.boot4;
+
+import io.github.zklock.scenarios.advice.slices.SlicedApplication;
+import io.github.zklock.scenarios.advice.slices.Slices;
+import org.junit.jupiter.api.Nested;
+import org.springframework.boot.data.jpa.test.autoconfigure.DataJpaTest;
+import org.springframework.boot.webmvc.test.autoconfigure.WebMvcTest;
+import org.springframework.test.context.ContextConfiguration;
+
+class SlicesTest {
+
+    @Nested
+    @ContextConfiguration(classes = SlicedApplication.class)
+    @DataJpaTest
+    class Jpa extends Slices.Jpa {}
+
+    @Nested
+    @ContextConfiguration(classes = SlicedApplication.class)
+    @WebMvcTest
+    class Web extends Slices.Web {}
+
+    @Nested
+    @ContextConfiguration(classes = SlicedApplication.class)
+    @WebMvcTest
+    class WebWithNoServer extends Slices.WebWithNoServer {}
+}

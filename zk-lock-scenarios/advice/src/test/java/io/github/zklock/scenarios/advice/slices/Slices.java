@@ -1,0 +1,65 @@
+package io.github.zklock.scenarios.advice.slices;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.springframework.test.web.servlet.request.MockMvcRequestBuilders.get;
+
+import io.github.zklock.LockTimeoutException;
+import io.github.zklock.test.EmbeddedZooKeeper;
+import io.github.zklock.test.TestLock;
+import io.github.zklock.test.ZkLockTester;
+import org.junit.jupiter.api.Test;
+import org.springframework.beans.factory.annotation.Autowired;
+import org.springframework.context.annotation.Import;
+import org.springframework.mock.web.MockHttpServletResponse;
+import org.springframework.test.web.servlet.MockMvc;
+
+/** What each slice must do. Their annotations have other packages in each Spring Boot. */
+public final class Slices {
+
+    private Slices() {}
+
+    @EmbeddedZooKeeper
+    @Import(Till.class)
+    public abstract static class Jpa {
+
+        @Test
+        protected void aRepositoryAndAnImportedBeanLock(
+                @Autowired Products products, @Autowired Till till, @Autowired ZkLockTester tester) {
+            tester.makeBusy("stock");
+
+            assertThat(products.reserve(7)).isEqualTo("product-7 of 0");
+            assertThatThrownBy(till::buy).isInstanceOf(LockTimeoutException.class);
+        }
+    }
+
+    @EmbeddedZooKeeper
+    public abstract static class Web {
+
+        @Test
+        protected void aControllerLocksAndAnswersAsInProduction(@Autowired MockMvc http, @Autowired ZkLockTester tester)
+                throws Exception {
+            assertThat(answer(http, "/buy").getContentAsString()).isEqualTo("bought");
+            tester.makeBusy("stock");
+            assertThat(answer(http, "/buy").getStatus()).isEqualTo(409);
+        }
+    }
+
+    public abstract static class WebWithNoServer {
+
+        @Test
+        protected void onlyALockedMethodFailsAndNamesTheFixes(@Autowired MockMvc http) throws Exception {
+            assertThat(answer(http, "/price").getContentAsString()).isEqualTo("5");
+            assertThatThrownBy(() -> answer(http, "/buy"))
+                    .hasMessageContainingAll("Till.buy()", "@EmbeddedZooKeeper", "TestLock.hold");
+
+            try (TestLock lock = TestLock.hold("stock")) {
+                assertThat(answer(http, "/buy").getContentAsString()).isEqualTo("bought");
+            }
+        }
+    }
+
+    private static MockHttpServletResponse answer(MockMvc http, String path) throws Exception {
+        return http.perform(get(path)).andReturn().getResponse();
+    }
+}
