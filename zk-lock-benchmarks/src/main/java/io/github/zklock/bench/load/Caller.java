@@ -10,15 +10,18 @@ final class Caller implements Runnable {
     private final Client client;
     private final Keys keys;
     private final long workNanos;
+    private final long pauseNanos;
     private final Histogram waits;
     private final LongAdder worked;
     private long startedAt;
     private long idleSince;
+    private long paused;
 
     Caller(Client client, Load load, Histogram waits, LongAdder worked) {
         this.client = client;
         this.keys = load.keys();
         this.workNanos = load.work().toNanos();
+        this.pauseNanos = load.pause().toNanos();
         this.waits = waits;
         this.worked = worked;
     }
@@ -39,7 +42,16 @@ final class Caller implements Runnable {
         return idleSince;
     }
 
+    long paused() {
+        return paused;
+    }
+
     void call() throws Exception {
+        if (pauseNanos > 0) {
+            long end = sleep(idleSince, pauseNanos);
+            paused += end - idleSince;
+            idleSince = end;
+        }
         client.calls().call(keys.next(), this);
         idleSince = System.nanoTime();
     }
@@ -49,12 +61,17 @@ final class Caller implements Runnable {
         long grantedAt = System.nanoTime();
         waits.recordValue(grantedAt - idleSince);
         if (workNanos > 0) {
-            long now = grantedAt;
-            while (now - grantedAt < workNanos) {
-                LockSupport.parkNanos(workNanos - (now - grantedAt));
-                now = System.nanoTime();
-            }
-            worked.add(now - grantedAt);
+            worked.add(sleep(grantedAt, workNanos) - grantedAt);
         }
+    }
+
+    /** Returns the time of waking. */
+    private static long sleep(long from, long nanos) {
+        long now = from;
+        while (now - from < nanos) {
+            LockSupport.parkNanos(nanos - (now - from));
+            now = System.nanoTime();
+        }
+        return now;
     }
 }

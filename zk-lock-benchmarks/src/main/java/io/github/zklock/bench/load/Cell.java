@@ -59,7 +59,7 @@ public final class Cell implements AutoCloseable {
                 .toList();
         LongAdder worked = new LongAdder();
         List<Caller> callers = IntStream.range(0, load.totalThreads())
-                .map(thread -> thread % clients.size())
+                .map(load::clientOf)
                 .mapToObj(client -> new Caller(clients.get(client), load, waits.get(client), worked))
                 .toList();
         LockBenchmark.callers = callers;
@@ -86,13 +86,15 @@ public final class Cell implements AutoCloseable {
     }
 
     /**
-     * From the first call's start to the last call's end. JMH's own score adds up rates that each thread measured over
+     * From the first call's start to the last call's end, less the pauses. JMH's own score adds up rates that each thread measured over
      * its own span, which credits a lock that starves threads with many times the grants that it made.
      */
     private static double span(List<Caller> callers) {
         long start = callers.stream().mapToLong(Caller::startedAt).min().orElseThrow();
         long end = callers.stream().mapToLong(Caller::finishedAt).max().orElseThrow();
-        return (double) (end - start);
+        return end
+                - start
+                - callers.stream().mapToLong(Caller::paused).average().orElseThrow();
     }
 
     private RunResult iterate(Duration time) throws RunnerException {

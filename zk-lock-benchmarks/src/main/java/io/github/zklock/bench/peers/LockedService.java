@@ -18,6 +18,15 @@ public class LockedService {
         body.run();
     }
 
+    public void throughThis(long id, Runnable body) {
+        exclusive(id, body);
+    }
+
+    @ZkLock(key = "product-#<id>", permits = Workloads.MANY_PERMITS)
+    public void withOneOfManyPermits(long id, Runnable body) {
+        body.run();
+    }
+
     @ZkLock(key = "product-#<order.product.id>")
     public void byPropertyPath(Order order, Runnable body) {
         body.run();

@@ -7,10 +7,10 @@ import io.github.zklock.bench.load.Client;
 import io.github.zklock.bench.load.Peer;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.Lock;
+import java.util.function.BiFunction;
 import org.apache.curator.framework.CuratorFramework;
 import org.apache.zookeeper.CreateMode;
-import org.apache.zookeeper.Op;
-import org.apache.zookeeper.OpResult;
 import org.apache.zookeeper.ZooDefs;
 import org.apache.zookeeper.ZooKeeper;
 import org.redisson.Redisson;
@@ -35,25 +35,6 @@ public final class OtherPeers {
             handle.delete(node, -1);
         });
     });
-
-    /** The floor, plus what a token and the proof of being alone cost in the server. */
-    public static final Peer OUR_REQUESTS =
-            new Peer("our-requests", "Our two requests, with no library", (site, number) -> {
-                CuratorFramework curator = CuratorPeers.connect(site, number);
-                String parent = curator.create().forPath("/floor-" + number);
-                ZooKeeper handle = curator.getZookeeperClient().getZooKeeper();
-                return Client.of(curator, (key, body) -> {
-                    List<OpResult> joined = handle.multi(List.of(
-                            Op.create(
-                                    parent + "/lock-",
-                                    NO_DATA,
-                                    ZooDefs.Ids.OPEN_ACL_UNSAFE,
-                                    CreateMode.EPHEMERAL_SEQUENTIAL),
-                            Op.setData(parent, NO_DATA, -1)));
-                    body.run();
-                    handle.delete(((OpResult.CreateResult) joined.get(0)).getPath(), -1);
-                });
-            });
 
     public static final Peer LOCK4J = new Peer("lock4j", "lock4j on ZooKeeper", (site, number) -> {
         CuratorFramework curator = CuratorPeers.connect(site, number);
@@ -87,16 +68,27 @@ public final class OtherPeers {
             "Redisson, appendfsync always",
             List.of("--appendonly", "yes", "--appendfsync", "always"));
 
+    public static final Peer REDISSON_READ = redisson(
+            "redisson",
+            "Redisson, no fsync",
+            List.of(),
+            (redisson, key) -> redisson.getReadWriteLock(key).readLock());
+
     private OtherPeers() {}
 
     private static Peer redisson(String id, String title, List<String> serverSettings) {
+        return redisson(id, title, serverSettings, RedissonClient::getLock);
+    }
+
+    private static Peer redisson(
+            String id, String title, List<String> serverSettings, BiFunction<RedissonClient, String, Lock> lockFor) {
         return new Peer(id, title, (site, number) -> {
             Config config = new Config();
             config.useSingleServer().setAddress(site.redis(serverSettings));
             RedissonClient redisson = Redisson.create(config);
             return Client.of(
                     () -> redisson.shutdown(0, 2, TimeUnit.SECONDS),
-                    (key, body) -> Workloads.runUnder(redisson.getLock(Workloads.name(key)), body));
+                    (key, body) -> Workloads.runUnder(lockFor.apply(redisson, Workloads.name(key)), body));
         });
     }
 

@@ -10,8 +10,14 @@ import io.github.zklock.bench.load.Peer;
 import io.github.zklock.bench.peers.LockedService.Order;
 import io.github.zklock.bench.peers.LockedService.Product;
 import io.github.zklock.template.LockObserver;
+import io.github.zklock.template.ZkLockTemplate;
 import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.springframework.boot.builder.SpringApplicationBuilder;
@@ -50,6 +56,9 @@ public final class OurPeers {
             LockedService.class,
             (service, key, body) -> service.bySpel(new Order(new Product(key)), body));
 
+    public static final Peer THROUGH_THIS =
+            peer("ours-this", "zk-lock, through this", LockedService.class, LockedService::throughThis);
+
     public static final Peer TEMPLATE = peer(
             "ours-template",
             "zk-lock, template",
@@ -78,6 +87,7 @@ public final class OurPeers {
     public static final Peer MOSTLY_READ = readWrite(Workloads.MOSTLY_READS);
     public static final Peer PERMIT = annotated(LockedService::withPermit);
 
+    public static final Peer ONE_OF_MANY_PERMITS = annotated(LockedService::withOneOfManyPermits);
     public static final Peer FUTURE =
             annotated((service, key, body) -> service.future(key, body).join());
 
@@ -86,11 +96,35 @@ public final class OurPeers {
         body.run();
     }));
 
-    public static final Peer RE_ENTRY = new Peer(Peer.OURS, TITLE, (site, number) -> {
-        ConfigurableApplicationContext context = start(Applications.withStarter(site, number));
+    /** With a request that is made once, as Curator's mutex is. */
+    public static final Peer RE_ENTRY = reentering(Peer.OURS, "zk-lock, template", context -> {
         DistributedLockTemplate locks = context.getBean(DistributedLockTemplate.class);
-        return client(context, LockedService.class, LockedService::exclusive)
-                .inside(() -> locks.acquire(Workloads.name(Keys.ONE.next())));
+        LockRequest request = LockRequest.of(Workloads.name(Keys.ONE.next()));
+        return (key, body) -> locks.run(request, lock -> body.run());
+    });
+
+    public static final Peer ANNOTATED_RE_ENTRY = reentering(
+            "ours-annotation", "zk-lock, annotation", context -> context.getBean(LockedService.class)::exclusive);
+
+    /** The plain call, as the yardstick for {@link #BESIDE_LARGE_REQUESTS}. */
+    public static final Peer UNDISTURBED = new Peer("ours-alone", "zk-lock alone", ANNOTATION.connector());
+
+    /** The plain call, while six more threads of its instance lock 1,000 keys each, over and over. */
+    public static final Peer BESIDE_LARGE_REQUESTS = new Peer(Peer.OURS, TITLE, (site, number) -> {
+        ConfigurableApplicationContext context = start(Applications.withStarter(site, number));
+        LockedService service = context.getBean(LockedService.class);
+        ScheduledExecutorService threads = Executors.newScheduledThreadPool(6);
+        for (int thread = 1; thread <= 6; thread++) {
+            List<Long> keys = Workloads.neighbours(-1000L * thread, 1000);
+            var unused =
+                    threads.scheduleWithFixedDelay(() -> service.several(keys, () -> {}), 0, 1, TimeUnit.NANOSECONDS);
+        }
+        return Client.of(
+                () -> {
+                    threads.shutdown();
+                    context.close();
+                },
+                service::exclusive);
     });
 
     /** For one thread a client: an instance stands for a role only once. */
@@ -115,6 +149,18 @@ public final class OurPeers {
     /** Takes {@code count} neighbouring keys at once. */
     public static Peer several(int count) {
         return annotated((service, first, body) -> service.several(Workloads.neighbours(first, count), body));
+    }
+
+    /** Each thread calls from inside a locked method, or the body of {@code execute}. */
+    private static Peer reentering(
+            String id, String title, Function<ConfigurableApplicationContext, Client.Calls> calls) {
+        return new Peer(id, title, (site, number) -> {
+            ConfigurableApplicationContext context = start(Applications.withStarter(site, number));
+            DistributedLockTemplate locks = context.getBean(DistributedLockTemplate.class);
+            return Client.of(context, calls.apply(context))
+                    .inside(() ->
+                            ZkLockTemplate.acquireForBlock(locks, LockRequest.of(Workloads.name(Keys.ONE.next()))));
+        });
     }
 
     private static Peer readWrite(double writes) {

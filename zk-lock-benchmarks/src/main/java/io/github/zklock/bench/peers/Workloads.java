@@ -6,9 +6,10 @@ import java.util.concurrent.locks.Lock;
 import java.util.stream.LongStream;
 
 /** What all peers must do alike. */
-final class Workloads {
+public final class Workloads {
 
     static final int PERMITS = 4;
+    public static final int MANY_PERMITS = 500;
 
     // The part of the calls that write.
     static final double ONLY_READS = 0;

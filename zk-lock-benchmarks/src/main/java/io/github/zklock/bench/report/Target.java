@@ -1,7 +1,6 @@
 package io.github.zklock.bench.report;
 
 import static io.github.zklock.bench.load.Peer.CURATOR;
-import static io.github.zklock.bench.load.Peer.FLOOR;
 import static io.github.zklock.bench.load.Peer.OURS;
 
 import io.github.zklock.bench.load.Peer;
@@ -11,6 +10,7 @@ import java.util.DoubleSummaryStatistics;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.ToDoubleFunction;
 
 /**
  * A claim about a row.
@@ -24,8 +24,8 @@ public record Target(String claim, Function<RowResult, Optional<Boolean>> test) 
         return atLeast(Figures.plain(times) + "x Curator", OURS, CURATOR, times);
     }
 
-    public static Target nearTheFloor() {
-        return atLeast("within 10% of the floor", OURS, FLOOR, 0.9);
+    public static Target times(double times, Peer peer) {
+        return atLeast(Figures.plain(times) + "x " + peer.title(), OURS, peer.id(), times);
     }
 
     /** A variant of ours keeps nine tenths of the plain rate. */
@@ -34,14 +34,14 @@ public record Target(String claim, Function<RowResult, Optional<Boolean>> test) 
     }
 
     /** Cannot hold until each rival among {@code peers} has been measured. */
-    public static Target twiceEveryRival(List<Peer> peers) {
-        return new Target("2x every peer", row -> {
+    public static Target timesEveryRival(double times, List<Peer> peers) {
+        return new Target(Figures.plain(times) + "x every peer", row -> {
             List<Optional<Double>> ratios = peers.stream()
                     .map(Peer::id)
                     .filter(Peer::isRival)
                     .map(rival -> row.ratio(OURS, rival))
                     .toList();
-            if (ratios.stream().flatMap(Optional::stream).anyMatch(ratio -> ratio < 2)) {
+            if (ratios.stream().flatMap(Optional::stream).anyMatch(ratio -> ratio < times)) {
                 return Optional.of(false);
             }
             return ratios.contains(Optional.<Double>empty()) ? Optional.empty() : Optional.of(true);
@@ -64,13 +64,22 @@ public record Target(String claim, Function<RowResult, Optional<Boolean>> test) 
                 });
     }
 
-    public static Target tailNoWorseThanCurators() {
+    public static Target tailWithin(double times) {
+        String claim =
+                times == 1 ? "p99 no worse than Curator's" : "p99 within " + Figures.plain(times) + "x Curator's";
+        return atMost(claim, Sample::p99WaitNanos, CURATOR, times);
+    }
+
+    public static Target medianWaitWithin(double times, Peer peer) {
+        return atMost(
+                "p50 within " + Figures.plain(times) + "x " + peer.title(), Sample::p50WaitNanos, peer.id(), times);
+    }
+
+    /** The requests for a grant do not depend on how many instances wait. */
+    public static Target requestsAtMost(double requests) {
         return new Target(
-                "p99 no worse than Curator's",
-                row -> row.measured(OURS)
-                        .flatMap(ours -> row.measured(CURATOR)
-                                .map(curator ->
-                                        ours.median(Sample::p99WaitNanos) <= curator.median(Sample::p99WaitNanos))));
+                "at most " + Figures.plain(requests) + " requests a call",
+                row -> row.measured(OURS).map(ours -> ours.median(Sample::requestsPerCall) <= requests));
     }
 
     public static Target fairShares() {
@@ -81,9 +90,10 @@ public record Target(String claim, Function<RowResult, Optional<Boolean>> test) 
                         .map(shares -> Collections.min(shares) >= 0.5 / shares.size()));
     }
 
-    public static Target keyStaysBusy() {
+    public static Target staysBusy(int permits) {
         return new Target(
-                "key in use over 90%", row -> row.measured(OURS).map(ours -> ours.median(Sample::utilisation) > 0.9));
+                "key in use over 90%",
+                row -> row.measured(OURS).map(ours -> ours.median(Sample::utilisation) > 0.9 * permits));
     }
 
     /** Leaves room for heartbeats, and for the hold that is re-entered. */
@@ -99,5 +109,13 @@ public record Target(String claim, Function<RowResult, Optional<Boolean>> test) 
 
     private static Target atLeast(String claim, String peer, String other, double times) {
         return new Target(claim, row -> row.ratio(peer, other).map(ratio -> ratio >= times));
+    }
+
+    private static Target atMost(String claim, ToDoubleFunction<Sample> figure, String other, double times) {
+        return new Target(
+                claim,
+                row -> row.measured(OURS)
+                        .flatMap(ours -> row.measured(other)
+                                .map(theirs -> ours.median(figure) <= times * theirs.median(figure))));
     }
 }

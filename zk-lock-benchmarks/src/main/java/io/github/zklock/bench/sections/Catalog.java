@@ -1,23 +1,23 @@
 package io.github.zklock.bench.sections;
 
-import static io.github.zklock.bench.report.Target.fairShares;
 import static io.github.zklock.bench.report.Target.keepsTheRate;
-import static io.github.zklock.bench.report.Target.keyStaysBusy;
-import static io.github.zklock.bench.report.Target.nearTheFloor;
+import static io.github.zklock.bench.report.Target.medianWaitWithin;
 import static io.github.zklock.bench.report.Target.noRequest;
-import static io.github.zklock.bench.report.Target.tailNoWorseThanCurators;
+import static io.github.zklock.bench.report.Target.requestsAtMost;
+import static io.github.zklock.bench.report.Target.staysBusy;
+import static io.github.zklock.bench.report.Target.tailWithin;
 import static io.github.zklock.bench.report.Target.timesCurator;
-import static io.github.zklock.bench.report.Target.twiceEveryRival;
 import static io.github.zklock.bench.report.Target.withinATenthOfEachOther;
 
 import io.github.zklock.bench.load.Keys;
 import io.github.zklock.bench.load.Load;
 import io.github.zklock.bench.load.Peer;
+import io.github.zklock.bench.peers.Balancer;
 import io.github.zklock.bench.peers.CuratorPeers;
 import io.github.zklock.bench.peers.OtherPeers;
 import io.github.zklock.bench.peers.OurPeers;
 import io.github.zklock.bench.peers.ShopPeers;
-import io.github.zklock.bench.report.Target;
+import io.github.zklock.bench.peers.Workloads;
 import io.github.zklock.bench.servers.Topology;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -28,7 +28,6 @@ import java.util.stream.Stream;
 public final class Catalog {
 
     private static final Load ALONE = Load.of(1, 1, Keys.ONE);
-    private static final Load HOT_KEY = Load.of(4, 16, Keys.ONE);
     private static final Load MANY_KEYS = Load.of(4, 16, Keys.uniform(1000));
     private static final Load CONTENDED = Load.of(4, 8, Keys.ONE);
     private static final List<Peer> MUTEXES = List.of(OurPeers.ANNOTATION, CuratorPeers.MUTEX);
@@ -37,59 +36,39 @@ public final class Catalog {
 
     public static List<Section> sections() {
         List<Peer> onZooKeeper = plus(MUTEXES, OtherPeers.LOCK4J, OtherPeers.INTEGRATION);
-        List<Peer> all = plus(onZooKeeper, OtherPeers.REDISSON, OtherPeers.REDISSON_FSYNC, OurPeers.WITH_METRICS);
-        List<Row> main = mainRows(all).stream()
-                .map(row -> row.and(keepsTheRate(OurPeers.WITH_METRICS)))
-                .toList();
+        List<Peer> all = plus(onZooKeeper, OtherPeers.REDISSON, OtherPeers.REDISSON_FSYNC);
         return List.of(
-                new Race("main", "Exclusive locks on one server", Topology.ONE_SERVER, 0.2, main),
+                new Race("main", "One server, on loopback", Topology.ONE_SERVER, 0.2, MainLoads.onLoopback(all)),
+                new Race("delay", "One server, 2 ms away", Topology.ONE_DISTANT_SERVER, 0.2, MainLoads.distant(all)),
                 new Race("api", "Ways to call", Topology.ONE_SERVER, apiRows()),
                 new Race("kinds", "Kinds of lock", Topology.ONE_SERVER, kindRows()),
                 new Race("shapes", "Other loads", Topology.ONE_SERVER, shapeRows()),
-                new Race("delay", "A link with 2 ms of delay", Topology.ONE_DISTANT_SERVER, delayRows()),
                 new Race("shop", "The shop over HTTP", Topology.ONE_SERVER, 0.6, shopRows()),
+                new Study("bursts", "Thousands at once", Bursts::measure),
                 new Study("soak", "New keys at full speed", Soak::measure),
                 new Study("monitor", "Joining a cluster", Joins::measure),
                 new Study("start-up", "Start-up", StartUp::measure),
                 new Study("heartbeats", "Heartbeats of idle instances", Heartbeats::measure),
-                new Race("three", "Exclusive locks on three servers", Topology.THREE_SERVERS, mainRows(onZooKeeper)));
-    }
-
-    private static List<Row> mainRows(List<Peer> locks) {
-        // The floor keeps nobody out, so it is a yardstick only where nobody waits.
-        List<Peer> withFloor = plus(locks, OtherPeers.FLOOR);
-        Target[] loaded = {twiceEveryRival(locks), tailNoWorseThanCurators()};
-        return List.of(
-                Row.of("1x1-new", "new keys", Load.of(1, 1, Keys.NEW), withFloor, timesCurator(3.5), nearTheFloor()),
-                Row.of(
-                        "1x1-one",
-                        "one key",
-                        ALONE,
-                        plus(withFloor, OtherPeers.OUR_REQUESTS),
-                        timesCurator(1.3),
-                        nearTheFloor()),
-                Row.of("4x1-one", "one key", Load.of(4, 1, Keys.ONE), locks, timesCurator(1.3)),
-                Row.of("1x64-new", "new keys", Load.of(1, 64, Keys.NEW), withFloor, timesCurator(9))
-                        .and(loaded),
-                Row.of("4x16-many", "1,000 keys", MANY_KEYS, locks, timesCurator(3))
-                        .and(loaded),
-                Row.of("1x16-one", "one key", Load.of(1, 16, Keys.ONE), locks, timesCurator(100))
-                        .and(loaded),
-                Row.of("4x16-one", "one key", HOT_KEY, locks, timesCurator(100), fairShares())
-                        .and(loaded),
-                Row.of("4x16-work", "one key, 1 ms of work", HOT_KEY.withWork(Duration.ofMillis(1)), locks)
-                        .and(timesCurator(1.4), keyStaysBusy(), tailNoWorseThanCurators()));
+                new Race("three", "Three servers", Topology.THREE_SERVERS, MainLoads.unjudged(onZooKeeper)),
+                new Race("three-kinds", "Kinds of lock on three servers", Topology.THREE_SERVERS, otherKindRows()),
+                new Race("three-shop", "The shop on three servers", Topology.THREE_SERVERS, 0.6, shopRows()));
     }
 
     private static List<Row> apiRows() {
         List<Peer> calls = List.of(OurPeers.ANNOTATION, OurPeers.TEMPLATE, OurPeers.LOCK_VIEW, OurPeers.ASYNC);
-        List<Peer> templates = List.of(OurPeers.ANNOTATION, OurPeers.PROPERTY_PATH, OurPeers.SPEL);
+        List<Peer> ways = List.of(
+                OurPeers.ANNOTATION,
+                OurPeers.PROPERTY_PATH,
+                OurPeers.SPEL,
+                OurPeers.THROUGH_THIS,
+                OurPeers.WITH_METRICS);
+        List<Peer> reentries = List.of(OurPeers.RE_ENTRY, OurPeers.ANNOTATED_RE_ENTRY, CuratorPeers.RE_ENTRY);
         return List.of(
-                Row.of("calls-alone", "one key", ALONE, calls, withinATenthOfEachOther(calls)),
+                Row.of("calls-alone", "new keys", ALONE.withKeys(Keys.NEW), calls, withinATenthOfEachOther(calls)),
                 Row.of("calls-loaded", "1,000 keys", MANY_KEYS, calls, withinATenthOfEachOther(calls)),
                 // Local hand-over takes no request, so here the cost of making the key is not hidden by the disk.
-                Row.of("templates", "one key, by key template", Load.of(1, 16, Keys.ONE), templates),
-                Row.of("re-entry", "re-entry", ALONE, List.of(OurPeers.RE_ENTRY, CuratorPeers.RE_ENTRY), noRequest()));
+                Row.of("annotations", "one key", Load.of(1, 16, Keys.ONE), ways, keepsTheRate(OurPeers.WITH_METRICS)),
+                Row.of("re-entry", "re-entry", ALONE, reentries, noRequest(), timesCurator(1)));
     }
 
     private static List<Row> kindRows() {
@@ -98,16 +77,26 @@ public final class Catalog {
         addKind(rows, "mixed", "9 reads to 1 write", CONTENDED, 2, OurPeers.MOSTLY_READ, CuratorPeers.MOSTLY_READ);
         addKind(rows, "write", "writes", CONTENDED, 2, OurPeers.WRITE, CuratorPeers.WRITE);
         addKind(rows, "permits", "4 permits", CONTENDED, 2, OurPeers.PERMIT, CuratorPeers.PERMIT);
-        for (int count : List.of(2, 20, 500)) {
-            // A run of neighbours among ten times as many keys: two calls overlap about one time in five.
-            Load load = Load.of(count < 500 ? 4 : 2, count < 500 ? 4 : 2, Keys.uniform(10 * count));
-            String what = count + " keys at once";
-            addKind(rows, "keys" + count, what, load, 2, OurPeers.several(count), CuratorPeers.several(count));
-        }
+        addSeveralKeys(rows, 20);
+        addSeveralKeys(rows, 500);
+        rows.addAll(otherKindRows());
+        return rows;
+    }
+
+    private static List<Row> otherKindRows() {
+        List<Row> rows = new ArrayList<>();
+        addSeveralKeys(rows, 2);
         addKind(rows, "future", "a method that returns a future", CONTENDED, 1, OurPeers.FUTURE, CuratorPeers.MUTEX);
         addKind(rows, "leader", "leader election", Load.of(4, 1, Keys.ONE), 1, OurPeers.LEADER, CuratorPeers.LEADER);
         addKind(rows, "busy", "a failed single attempt", Load.of(4, 4, Keys.ONE), 1, OurPeers.BUSY, CuratorPeers.BUSY);
         return rows;
+    }
+
+    /** A run of neighbours among ten times as many keys: two calls overlap about one time in five. */
+    private static void addSeveralKeys(List<Row> rows, int count) {
+        Load load = Load.of(count < 500 ? 4 : 2, count < 500 ? 4 : 2, Keys.uniform(10 * count));
+        String what = count + " keys at once";
+        addKind(rows, "keys" + count, what, load, 2, OurPeers.several(count), CuratorPeers.several(count));
     }
 
     private static void addKind(List<Row> rows, String id, String what, Load load, double times, Peer... peers) {
@@ -117,18 +106,45 @@ public final class Catalog {
 
     private static List<Row> shapeRows() {
         List<Peer> withRedis = plus(MUTEXES, OtherPeers.REDISSON);
+        List<Peer> permits = List.of(OurPeers.PERMIT);
+        Duration millisecond = Duration.ofMillis(1);
         return List.of(
+                Row.of(
+                        "moving",
+                        "20 keys that move among four instances",
+                        ALONE.withKeys(Keys.uniform(20)),
+                        MUTEXES.stream().map(peer -> Balancer.atRandom(4, peer)).toList()),
+                Row.of(
+                        "alternating",
+                        "one key, on two instances in turn",
+                        ALONE,
+                        MUTEXES.stream().map(peer -> Balancer.inTurn(2, peer)).toList()),
+                Row.of(
+                        "permits500",
+                        "500 permits, 100 ms of work",
+                        Load.of(2, 500, Keys.ONE).withWork(Duration.ofMillis(100)),
+                        List.of(OurPeers.ONE_OF_MANY_PERMITS),
+                        staysBusy(Workloads.MANY_PERMITS)),
+                Row.of("permits-10", "4 permits", Load.of(10, 1, Keys.ONE).withWork(millisecond), permits)
+                        .and(requestsAtMost(6)),
+                Row.of("permits-200", "4 permits", Load.of(200, 1, Keys.ONE).withWork(millisecond), permits)
+                        .and(requestsAtMost(6)),
+                Row.of(
+                        "beside-large",
+                        "new keys, beside six threads with 1,000 keys each",
+                        ALONE.withKeys(Keys.NEW),
+                        List.of(OurPeers.BESIDE_LARGE_REQUESTS, OurPeers.UNDISTURBED),
+                        medianWaitWithin(3, OurPeers.UNDISTURBED)),
+                Row.of(
+                        "uneven",
+                        "one key, 20 ms of work",
+                        Load.of(3, 1, Keys.ONE).withThreadsOfFirst(64).withWork(Duration.ofMillis(20)),
+                        MUTEXES,
+                        tailWithin(1.5)),
                 Row.of("zipf", "10,000 keys, Zipf", Load.of(4, 16, Keys.zipf(10_000)), withRedis),
                 Row.of("waiters1000", "one key", Load.of(4, 250, Keys.ONE), MUTEXES),
                 // Curator lists the whole queue for each grant, and would take many minutes to drain this one.
                 Row.of("waiters10000", "one key", Load.of(4, 2500, Keys.ONE), List.of(OurPeers.ANNOTATION)));
-    }
-
-    private static List<Row> delayRows() {
-        return List.of(
-                Row.of("delay-alone", "one key", ALONE, plus(MUTEXES, OtherPeers.FLOOR)),
-                Row.of("delay-many", "1,000 keys", MANY_KEYS, MUTEXES),
-                Row.of("delay-one", "one key", HOT_KEY, MUTEXES));
     }
 
     private static List<Row> shopRows() {

@@ -36,6 +36,9 @@ record Race(String id, String title, Topology topology, double warmUpPart, List<
     /** Above this, starting and draining the threads takes so long that a turn is one longer run. */
     private static final int CROWD = 500;
 
+    /** The same for a queue that takes this long to go round. */
+    private static final Duration SLOW_QUEUE = Duration.ofSeconds(1);
+
     private static final double MOST_STOLEN = 0.02;
     private static final int ATTEMPTS = 4;
 
@@ -157,7 +160,8 @@ record Race(String id, String title, Topology topology, double warmUpPart, List<
             try (Cell cell = new Cell(row.load(), site)) {
                 cell.connect(peer);
                 cell.reachSteadyState();
-                boolean crowd = row.load().totalThreads() > CROWD;
+                Duration oneCallEach = row.load().work().multipliedBy(row.load().totalThreads());
+                boolean crowd = row.load().totalThreads() > CROWD || oneCallEach.compareTo(SLOW_QUEUE) > 0;
                 Duration time = plan.time().multipliedBy(crowd ? 3 : 1);
                 if (!crowd) {
                     cell.run(plan.time().dividedBy(4));

@@ -27,7 +27,19 @@ public record Row(String id, String what, Load load, List<Peer> peers, List<Targ
                 Stream.concat(targets.stream(), Stream.of(more)).toList());
     }
 
+    Row beside(Peer yardstick) {
+        return new Row(
+                id,
+                what,
+                load,
+                Stream.concat(peers.stream(), Stream.of(yardstick)).toList(),
+                targets);
+    }
+
     public String title() {
-        return load.clients() + " x " + load.threads() + ", " + what;
+        String threads = load.threadsOfFirst() == load.threads()
+                ? load.clients() + " x " + load.threads()
+                : "1 x " + load.threadsOfFirst() + " and " + (load.clients() - 1) + " x " + load.threads();
+        return threads + ", " + what;
     }
 }

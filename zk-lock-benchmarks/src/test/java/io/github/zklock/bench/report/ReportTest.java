@@ -48,7 +48,7 @@ class ReportTest {
 
     @Test
     void beatingEveryPeerIsNotClaimedWhileOneIsMissing() {
-        Target target = Target.twiceEveryRival(peers("ours", "ours-metrics", "curator", "redisson", "floor"));
+        Target target = Target.timesEveryRival(2, peers("ours", "ours-metrics", "curator", "redisson", "floor"));
         Outcome ours = rates("ours", 100);
 
         assertThat(target.test().apply(row(ours, rates("curator", 10), MISSING)))
