@@ -1,0 +1,220 @@
+package io.github.zklock.testbed;
+
+import java.io.File;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.commons.io.FileUtils;
+
+/**
+ * A database server in a process of its own, on loopback, with its default isolation and one empty database. The caller
+ * brings the JDBC driver.
+ */
+public final class DatabaseServer implements AutoCloseable {
+
+    /** The user, and the password too. */
+    public static final String USER = "shop";
+
+    private static final String ME = System.getProperty("user.name");
+    private static final String SET_UP = """
+            CREATE DATABASE shop;
+            CREATE USER shop@'127.0.0.1' IDENTIFIED BY 'shop';
+            GRANT ALL ON shop.* TO shop@'127.0.0.1';
+            """;
+
+    private final int port = Loopback.freePort();
+    private final List<Process> processes = new ArrayList<>();
+    private final Thread atExit = new Thread(this::stop);
+    private final Path directory;
+    private final String url;
+
+    private DatabaseServer(String scheme, String database) throws IOException {
+        url = "jdbc:" + scheme + "://" + Loopback.address(port) + "/" + database;
+        directory = Files.createTempDirectory("zk-lock-" + scheme);
+        Runtime.getRuntime().addShutdownHook(atExit);
+    }
+
+    /** Needs Debian's {@code mariadb-server}, or its programs on the PATH. */
+    public static DatabaseServer mariaDb() {
+        return start("mariadb", "shop", server -> {
+            server.run(server.mysqlCommand(require("mariadb-install-db"), "--skip-test-db"));
+            server.serveMysql(require("mariadbd"));
+        });
+    }
+
+    /** Whether the {@code mysqld} that is installed, if any, is MySQL's own. MariaDB has a link of that name. */
+    public static boolean hasMySql() {
+        try {
+            Optional<String> mysqld = find("mysqld");
+            return mysqld.isPresent() && Path.of(mysqld.get()).toRealPath().endsWith("mysqld");
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Needs {@link #hasMySql()}. */
+    public static DatabaseServer mySql() {
+        return start("mysql", "shop", server -> {
+            server.run(server.mysqlCommand(require("mysqld"), "--initialize-insecure"));
+            server.serveMysql(require("mysqld"), "--mysqlx=OFF");
+        });
+    }
+
+    /** Needs Debian's {@code postgresql}, or its programs on the PATH. */
+    public static DatabaseServer postgres() {
+        return start("postgresql", "postgres", server -> {
+            if (ME.equals("root")) {
+                server.run(List.of("chown", "nobody", server.directory.toString()));
+            }
+            server.run(unprivileged(require("initdb"), "-D", server.data(), "-U", USER, "-A", "trust", "--no-sync"));
+            server.serve(unprivileged(
+                    require("postgres"),
+                    "-D",
+                    server.data(),
+                    "--listen_addresses=" + Loopback.HOST,
+                    "--port=" + server.port,
+                    "--unix_socket_directories=",
+                    "--fsync=off"));
+        });
+    }
+
+    public String url() {
+        return url;
+    }
+
+    @Override
+    public void close() {
+        Runtime.getRuntime().removeShutdownHook(atExit);
+        stop();
+    }
+
+    private interface Steps {
+        void apply(DatabaseServer server) throws IOException;
+    }
+
+    private static DatabaseServer start(String scheme, String database, Steps steps) {
+        try {
+            DatabaseServer server = new DatabaseServer(scheme, database);
+            steps.apply(server);
+            return server;
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private void serveMysql(String program, String... options) throws IOException {
+        List<String> command = mysqlCommand(
+                program,
+                "--bind-address=" + Loopback.HOST,
+                "--port=" + port,
+                "--socket=" + directory.resolve("socket"),
+                "--skip-name-resolve",
+                "--init-file=" + Files.writeString(directory.resolve("set-up.sql"), SET_UP));
+        command.addAll(List.of(options));
+        serve(command);
+    }
+
+    private List<String> mysqlCommand(String program, String... options) {
+        List<String> command = new ArrayList<>(List.of(
+                program,
+                "--no-defaults",
+                "--datadir=" + data(),
+                "--user=" + ME,
+                "--loose-innodb-log-file-size=8M",
+                "--innodb-flush-log-at-trx-commit=0"));
+        command.addAll(List.of(options));
+        return command;
+    }
+
+    /** PostgreSQL refuses to run as root. */
+    private static List<String> unprivileged(String... command) {
+        List<String> switchUser = ME.equals("root")
+                ? List.of("setpriv", "--reuid=nobody", "--regid=nogroup", "--clear-groups")
+                : List.of();
+        return Stream.concat(switchUser.stream(), Stream.of(command)).toList();
+    }
+
+    private void run(List<String> command) throws IOException {
+        if (launch(command).onExit().join().exitValue() != 0) {
+            throw new IllegalStateException(command + " failed:\n" + log());
+        }
+    }
+
+    private void serve(List<String> command) throws IOException {
+        Process server = launch(command);
+        Patience.find(
+                Patience.FOR_A_PROCESS,
+                () -> {
+                    if (!server.isAlive()) {
+                        throw new IllegalStateException(command + " ended:\n" + log());
+                    }
+                    try (Connection connection = DriverManager.getConnection(url, USER, USER)) {
+                        return Optional.of(connection.getCatalog());
+                    } catch (SQLException notYet) {
+                        return Optional.empty();
+                    }
+                },
+                () -> url + " takes no connection:\n" + log());
+    }
+
+    private Process launch(List<String> command) throws IOException {
+        Process process = new ProcessBuilder(command)
+                .directory(directory.toFile())
+                .redirectErrorStream(true)
+                .redirectOutput(directory.resolve("log").toFile())
+                .start();
+        processes.add(process);
+        return process;
+    }
+
+    private String log() {
+        try {
+            return Files.readString(directory.resolve("log"));
+        } catch (IOException e) {
+            return e.toString();
+        }
+    }
+
+    private String data() {
+        return directory.resolve("data").toString();
+    }
+
+    private void stop() {
+        for (Process process : processes) {
+            List<ProcessHandle> children = process.descendants().toList();
+            process.destroyForcibly().onExit().join();
+            children.forEach(ProcessHandle::destroyForcibly);
+        }
+        FileUtils.deleteQuietly(directory.toFile());
+    }
+
+    private static String require(String program) {
+        return find(program).orElseThrow(() -> new IllegalStateException(program + " is not on the PATH."));
+    }
+
+    /** Debian keeps servers out of a user's PATH. */
+    private static Optional<String> find(String program) {
+        Stream<File> postgres = Stream.ofNullable(new File("/usr/lib/postgresql").listFiles())
+                .flatMap(Arrays::stream)
+                .sorted(Comparator.reverseOrder())
+                .map(version -> new File(version, "bin"));
+        Stream<File> path = Stream.of(
+                        (System.getenv("PATH") + File.pathSeparator + "/usr/sbin").split(File.pathSeparator))
+                .map(File::new);
+        return Stream.concat(path, postgres)
+                .map(folder -> new File(folder, program))
+                .filter(File::canExecute)
+                .map(File::getPath)
+                .findFirst();
+    }
+}
