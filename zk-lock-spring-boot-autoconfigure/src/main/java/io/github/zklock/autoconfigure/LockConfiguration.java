@@ -7,6 +7,7 @@ import io.github.zklock.engine.LockEngine;
 import io.github.zklock.monitor.ZkClusterMonitor;
 import io.github.zklock.template.CommitGuard;
 import io.github.zklock.template.GrantHook;
+import io.github.zklock.template.GrantHooks;
 import io.github.zklock.template.LockObserver;
 import io.github.zklock.template.ZkLockTemplate;
 import io.github.zklock.template.transaction.TransactionWatch;
@@ -37,12 +38,12 @@ class LockConfiguration {
             @Qualifier(LockEngine.BEAN) LockEngine engine,
             ZkProperties properties,
             ObjectProvider<LockObserver> observer,
-            ObjectProvider<GrantHook> hook) {
+            ObjectProvider<GrantHook> hooks) {
         return new ZkLockTemplate(
                 engine,
                 properties.lock().waitFor(),
                 observer.getIfAvailable(() -> LockObserver.NONE),
-                hook.getIfAvailable(() -> GrantHook.NONE));
+                GrantHooks.of(hooks.orderedStream()));
     }
 
     @Bean

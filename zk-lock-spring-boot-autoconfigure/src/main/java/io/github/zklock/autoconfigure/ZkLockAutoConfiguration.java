@@ -13,6 +13,7 @@ import org.springframework.context.annotation.Import;
     ZkLockAopConfiguration.class,
     ConnectionConfiguration.class,
     LockConfiguration.class,
+    FreshReadsConfiguration.class,
     LivenessConfiguration.class
 })
 public final class ZkLockAutoConfiguration {}

@@ -46,6 +46,11 @@ public final class LockEngine extends EngineCore {
         return connector.newSideClient();
     }
 
+    /** The latest transaction that a reply on this session has named; 0 before the first. It takes no request. */
+    public long lastSeenZxid() {
+        return connector.lastSeenZxid();
+    }
+
     /** The parent of all keys, below the client's namespace. */
     public String root() {
         return root;

@@ -44,6 +44,7 @@ public final class CuratorConnector implements Connector {
     private final CuratorFramework client;
     private final Settings settings;
     private volatile @Nullable Function<Wire, Wire.Listener> onOpened;
+    private volatile @Nullable SessionClient latest;
 
     /** The builder is the connector's from now on. */
     public CuratorConnector(CuratorFrameworkFactory.Builder builder, Clock clock, Executor workers) {
@@ -91,6 +92,11 @@ public final class CuratorConnector implements Connector {
 
     public CuratorFramework client() {
         return client;
+    }
+
+    public long lastSeenZxid() {
+        SessionClient session = latest;
+        return session == null ? 0 : session.lastSeenZxid();
     }
 
     public CuratorFramework newSideClient() {
@@ -187,6 +193,7 @@ public final class CuratorConnector implements Connector {
             throw new IllegalStateException("Cannot make a ZooKeeper client for " + servers, e);
         }
         logIn(wire.client());
+        latest = wire.client();
         wire.listenWith(Objects.requireNonNull(onOpened).apply(wire));
         return wire.client();
     }

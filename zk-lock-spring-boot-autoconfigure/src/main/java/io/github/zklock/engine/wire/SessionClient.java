@@ -46,6 +46,10 @@ class SessionClient extends ZooKeeper {
         return Objects.requireNonNullElse(new ConnectStringParser(connectString).getChrootPath(), "");
     }
 
+    long lastSeenZxid() {
+        return cnxn.getLastZxid();
+    }
+
     /** A refused transaction has its errors among the results, whatever the code. */
     void commit(List<Op> ops, Recipient<List<OpResult>> recipient) {
         multi(ops, (code, path, context, results) -> recipient.replied(code, results), null);

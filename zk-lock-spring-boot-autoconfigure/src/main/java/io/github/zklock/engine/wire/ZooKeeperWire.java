@@ -70,7 +70,7 @@ final class ZooKeeperWire implements Wire {
                 () -> listener.thenAccept(heard -> heard.ended(Ending.CLOSED)).join());
     }
 
-    ZooKeeper client() {
+    SessionClient client() {
         return client;
     }
 

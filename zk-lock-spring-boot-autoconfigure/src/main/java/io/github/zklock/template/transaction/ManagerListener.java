@@ -1,5 +1,6 @@
 package io.github.zklock.template.transaction;
 
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.TransactionExecution;
@@ -10,16 +11,20 @@ final class ManagerListener implements TransactionExecutionListener {
 
     private final PlatformTransactionManager manager;
     private final CommitListener commits;
+    private final Consumer<RunningTransaction> begins;
 
-    ManagerListener(PlatformTransactionManager manager, CommitListener commits) {
+    ManagerListener(PlatformTransactionManager manager, CommitListener commits, Consumer<RunningTransaction> begins) {
         this.manager = manager;
         this.commits = commits;
+        this.begins = begins;
     }
 
     @Override
     public void afterBegin(TransactionExecution transaction, @Nullable Throwable failure) {
         if (failure == null && !transaction.isNested()) {
-            ThreadTransactions.begin(new RunningTransaction(manager, transaction));
+            RunningTransaction running = new RunningTransaction(manager, transaction);
+            ThreadTransactions.begin(running);
+            begins.accept(running);
         }
     }
 

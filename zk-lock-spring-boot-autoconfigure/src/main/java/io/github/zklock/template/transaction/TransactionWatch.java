@@ -3,6 +3,7 @@ package io.github.zklock.template.transaction;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.framework.AopProxyUtils;
 import org.springframework.beans.factory.BeanFactory;
@@ -27,10 +28,16 @@ public final class TransactionWatch implements BeanPostProcessor, PriorityOrdere
     private final BeanFactory beans;
     private final CommitListener commits;
     private final AtomicBoolean caughtUp = new AtomicBoolean();
+    private volatile Consumer<RunningTransaction> begins = begun -> {};
 
     public TransactionWatch(BeanFactory beans, CommitListener commits) {
         this.beans = beans;
         this.commits = commits;
+    }
+
+    /** Tells {@code listener} of each transaction before its first statement, on its thread. It must not throw. */
+    public void onBegin(Consumer<RunningTransaction> listener) {
+        begins = listener;
     }
 
     @Override
@@ -95,7 +102,7 @@ public final class TransactionWatch implements BeanPostProcessor, PriorityOrdere
         List<TransactionExecutionListener> listeners = new ArrayList<>(configurable.getTransactionExecutionListeners());
         if (listeners.stream().noneMatch(ManagerListener.class::isInstance)) {
             // First, so that another listener's exception cannot keep an end from us.
-            listeners.add(0, new ManagerListener(manager, commits));
+            listeners.add(0, new ManagerListener(manager, commits, begun -> begins.accept(begun)));
             configurable.setTransactionExecutionListeners(listeners);
         }
     }

@@ -1,0 +1,57 @@
+package io.github.zklock.template;
+
+import io.github.zklock.LockRequest;
+import io.github.zklock.engine.call.Grant;
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Several hooks as one. They nest: the last to see the wait begin is the first to see it end. */
+public final class GrantHooks implements GrantHook {
+
+    private final GrantHook outer;
+    private final GrantHook inner;
+
+    private GrantHooks(GrantHook outer, GrantHook inner) {
+        this.outer = outer;
+        this.inner = inner;
+    }
+
+    /** Outermost first. Only the last may rely on hearing of a failure, since a later one's is not passed on. */
+    public static GrantHook of(Stream<GrantHook> hooks) {
+        return hooks.filter(hook -> !hook.equals(NONE)).reduce(GrantHooks::new).orElse(NONE);
+    }
+
+    @Override
+    public Call beforeWait(LockRequest request, List<LockRequest.Claim> missing, Duration waitFor) {
+        Call first = outer.beforeWait(request, missing, waitFor);
+        Call second = inner.beforeWait(request, missing, waitFor);
+        if (first.equals(Call.NONE)) {
+            return second;
+        }
+        return second.equals(Call.NONE) ? first : new Both(first, second);
+    }
+
+    private record Both(Call outer, Call inner) implements Call {
+
+        @Override
+        public void granted(List<Grant> grants) {
+            inner.granted(grants);
+            outer.granted(grants);
+        }
+
+        @Override
+        public @Nullable RuntimeException failed(Throwable cause) {
+            RuntimeException first = inner.failed(cause);
+            RuntimeException second = outer.failed(cause);
+            return first != null ? first : second;
+        }
+
+        @Override
+        public void released() {
+            inner.released();
+            outer.released();
+        }
+    }
+}
