@@ -25,6 +25,10 @@ spring:
   sql:
     init:
       mode: always
+  jpa:
+    open-in-view: true # The default. Saying so spares a warning.
+    hibernate:
+      ddl-auto: none
   mvc:
     problemdetails:
       enabled: true

@@ -20,8 +20,8 @@ final class Refusal extends ResponseStatusException {
         return new Refusal(HttpStatus.NOT_FOUND, "There is no product " + id + ".");
     }
 
-    static Refusal soldOut(Product product) {
-        return new Refusal(HttpStatus.CONFLICT, "Product " + product.id() + " has " + product.stock() + " items left.");
+    static Refusal soldOut(long id, int stock) {
+        return new Refusal(HttpStatus.CONFLICT, "Product " + id + " has " + stock + " items left.");
     }
 
     static Refusal fencedOff(long id) {

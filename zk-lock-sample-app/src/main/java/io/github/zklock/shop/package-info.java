@@ -1,4 +1,4 @@
-/** A flash-sale shop. {@link io.github.zklock.shop.Shop} is the part to read: it holds every locked purchase. */
+/** A flash-sale shop. {@link io.github.zklock.shop.Shop} and {@link io.github.zklock.shop.JpaShop} are the parts to read. */
 @NullMarked
 package io.github.zklock.shop;
 

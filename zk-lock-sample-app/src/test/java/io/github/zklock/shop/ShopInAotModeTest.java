@@ -36,7 +36,10 @@ class ShopInAotModeTest {
                 .classPath(classPath)
                 .property("spring.aot.enabled", "true"))) {
             assertThat(shop.jvm().output()).contains("Starting AOT-processed ShopApplication");
-            assertThat(ShopProcess.rush(150, List.of(shop))).isEqualTo(Map.of(201, 100L, 409, 50L));
+            assertThat(ShopProcess.rush(150, "/products/1/purchases", List.of(shop)))
+                    .isEqualTo(Map.of(201, 100L, 409, 50L));
+            assertThat(ShopProcess.rush(150, "/jpa/products/2/purchases", List.of(shop)))
+                    .isEqualTo(Map.of(201, 100L, 409, 50L));
             assertThat(shop.http().get("/actuator/zklocks").json().get("instances"))
                     .hasSize(1);
             assertThat(shop.http().get("/actuator/metrics/zklock.hold").status())

@@ -60,10 +60,10 @@ record ShopProcess(ChildJvm jvm, Http http) implements AutoCloseable {
         }
     }
 
-    /** Sends all buyers of product 1 at once, spread over the shops, and counts each status. */
-    static Map<Integer, Long> rush(int buyers, List<ShopProcess> shops) {
+    /** Sends all buyers to {@code path} at once, spread over the shops, and counts each status. */
+    static Map<Integer, Long> rush(int buyers, String path, List<ShopProcess> shops) {
         return IntStream.range(0, buyers)
-                .mapToObj(buyer -> shops.get(buyer % shops.size()).http.sendAsync("POST", "/products/1/purchases"))
+                .mapToObj(buyer -> shops.get(buyer % shops.size()).http.sendAsync("POST", path))
                 .toList()
                 .stream()
                 .collect(groupingBy(answer -> answer.join().status(), counting()));

@@ -66,6 +66,7 @@ class ShopTest {
     @CsvSource(delimiter = '|', textBlock = """
             GET  | /products/9                     | 404 | no product 9
             POST | /products/9/purchases           | 404 | no product 9
+            POST | /jpa/products/9/purchases       | 404 | no product 9
             PUT  | /products/9/stock               | 404 | no product 9
             POST | /products/one/purchases         | 400 | 'id'
             PUT  | /products/1/stock?items=-1      | 400 | must not be negative

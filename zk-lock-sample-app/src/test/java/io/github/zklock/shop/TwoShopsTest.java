@@ -45,7 +45,8 @@ class TwoShopsTest {
     @Test
     @Order(1)
     void aThousandBuyersAtOnceGetExactlyTheHundredItems() {
-        assertThat(ShopProcess.rush(1000, List.of(first, second))).isEqualTo(Map.of(201, 100L, 409, 900L));
+        assertThat(ShopProcess.rush(1000, "/products/1/purchases", List.of(first, second)))
+                .isEqualTo(Map.of(201, 100L, 409, 900L));
 
         JsonNode product = second.http().get("/products/1").json();
         assertThat(product.get("stock").intValue()).isZero();

@@ -2,6 +2,7 @@ package io.github.zklock.web;
 
 import io.github.zklock.testbed.Loopback;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
+import org.springframework.boot.autoconfigure.jdbc.DataSourceAutoConfiguration;
 import org.springframework.boot.builder.SpringApplicationBuilder;
 
 /** Web applications in this JVM. */
@@ -25,13 +26,12 @@ public final class Applications {
         return new SpringApplicationBuilder(Plain.class)
                 .properties(
                         "spring.config.name=none",
-                        "spring.sql.init.mode=never",
                         "server.address=" + Loopback.HOST,
                         "server.port=0",
                         "server.shutdown=immediate",
                         "management.endpoints.web.exposure.include=health,zklocks");
     }
 
-    @EnableAutoConfiguration
+    @EnableAutoConfiguration(exclude = DataSourceAutoConfiguration.class)
     static class Plain {}
 }
