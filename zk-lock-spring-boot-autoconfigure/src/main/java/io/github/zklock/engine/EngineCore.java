@@ -54,7 +54,7 @@ public class EngineCore implements AutoCloseable {
     /** Only for what it tells without the lock. */
     private final Session session;
 
-    private final StackRoom asyncCallersStack = new StackRoom();
+    private final StackRoom stack = new StackRoom();
 
     public EngineCore(Connector connector, Platform platform, EngineSettings settings) {
         Outbox outbox = new Outbox(platform.workers());
@@ -108,6 +108,11 @@ public class EngineCore implements AutoCloseable {
     public final List<Grant> acquire(
             List<LockRequest.Claim> claims, Duration waitFor, CallerThread caller, boolean interruptible)
             throws InterruptedException {
+        if (caller.holdsKeys()) {
+            StackRoom.require();
+        } else {
+            stack.requireNowAndThen(platform.clock().now());
+        }
         return BlockingAcquisition.acquire(calls, platform, claims, waitFor, caller, interruptible);
     }
 
@@ -131,7 +136,7 @@ public class EngineCore implements AutoCloseable {
             @Nullable CallerThread caller,
             Consumer<List<Grant>> granted,
             Consumer<LockException> failed) {
-        asyncCallersStack.requireNowAndThen(platform.clock().now());
+        stack.requireNowAndThen(platform.clock().now());
         return new AsyncAcquisition(calls, platform, claims, waitFor, caller, granted, failed).start();
     }
 

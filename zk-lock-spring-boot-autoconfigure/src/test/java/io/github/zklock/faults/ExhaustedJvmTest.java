@@ -3,6 +3,7 @@ package io.github.zklock.faults;
 import static io.github.zklock.testbed.Patience.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.springframework.test.util.ReflectionTestUtils.getField;
 
 import io.github.zklock.DistributedLockTemplate;
 import io.github.zklock.HeldLock;
@@ -16,8 +17,10 @@ import io.github.zklock.testbed.Patience;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.FutureTask;
+import org.apache.curator.framework.CuratorFrameworkFactory;
 import org.apache.curator.framework.api.ACLProvider;
 import org.apache.curator.framework.imps.DefaultACLProvider;
+import org.apache.zookeeper.ZooKeeper;
 import org.apache.zookeeper.data.ACL;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -60,17 +63,7 @@ class ExhaustedJvmTest {
 
     @Test
     void errorInsideTheEngineEndsItsHoldsAndItsSessionAndNothingElse() {
-        ACLProvider overflowing = new DefaultACLProvider() {
-            @Override
-            public List<ACL> getAclForPath(String path) {
-                if (path.contains("deep")) {
-                    throw new StackOverflowError();
-                }
-                return super.getAclForPath(path);
-            }
-        };
-        Cluster.Member member = cluster.join(
-                cluster.builder().aclProvider(overflowing), EngineSettings.of("/locks"), LockObserver.NONE);
+        Cluster.Member member = joinOverflowingAtDeepKeys(cluster.builder());
         HeldLock hold = member.locks().acquireAsync(LockRequest.of("held")).join();
         CompletableFuture<Boolean> told = new CompletableFuture<>();
         hold.onLost(() -> told.complete(true));
@@ -88,6 +81,32 @@ class ExhaustedJvmTest {
         assertThat(member.engine().status().sessionId()).isNotEqualTo(session);
         assertThat(member.engine().localClaims("", 9)).isEmpty();
         assertThat(cluster.ephemerals()).isZero();
+    }
+
+    @Test
+    void clientThatAnOverflowHasLeftLockedIsReplaced() throws Exception {
+        Cluster.Member member = joinOverflowingAtDeepKeys(cluster.builder().connectionTimeoutMs(1000));
+        ZooKeeper handle = member.engine().client().getZookeeperClient().getZooKeeper();
+        Object requestQueue = getField(getField(handle, "cnxn"), "outgoingQueue");
+
+        synchronized (requestQueue) {
+            assertThatThrownBy(() -> member.locks().acquire("deep")).isInstanceOf(StackOverflowError.class);
+
+            member.locks().acquire("k").close();
+        }
+    }
+
+    private Cluster.Member joinOverflowingAtDeepKeys(CuratorFrameworkFactory.Builder builder) {
+        ACLProvider overflowing = new DefaultACLProvider() {
+            @Override
+            public List<ACL> getAclForPath(String path) {
+                if (path.contains("deep")) {
+                    throw new StackOverflowError();
+                }
+                return super.getAclForPath(path);
+            }
+        };
+        return cluster.join(builder.aclProvider(overflowing), EngineSettings.of("/locks"), LockObserver.NONE);
     }
 
     private static void recurse(DistributedLockTemplate locks, int depth) {

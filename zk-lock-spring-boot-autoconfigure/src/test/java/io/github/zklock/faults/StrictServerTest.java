@@ -68,7 +68,7 @@ class StrictServerTest {
         LongAccumulator longest = new LongAccumulator(Math::max, 0);
         cluster.onRequest(request -> longest.accumulate(readsIn(request)));
         DistributedLockTemplate locks = cluster.join(
-                        cluster.builder(), new EngineSettings("/l", Duration.ofSeconds(1)), LockObserver.NONE)
+                        cluster.builder(), new EngineSettings("/l", Duration.ofMillis(900)), LockObserver.NONE)
                 .locks();
         List<String> keys =
                 IntStream.range(0, 2400).mapToObj(Integer::toHexString).toList();
@@ -83,6 +83,10 @@ class StrictServerTest {
 
         Patience.get(
                 CompletableFuture.allOf(holds.stream().map(HeldLock::closeAsync).toArray(CompletableFuture[]::new)));
+
+        // Reconnecting takes over a second, so they all fall due together.
+        cluster.stopServer();
+        cluster.restartServer();
 
         eventually(() -> cluster.children("/l").size() == 24);
         assertThat(longest.get()).isBetween(2L, 1000L);

@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,6 +41,8 @@ abstract class Acquisition extends OpenCalls.Call {
 
         void afterUnlock(Runnable action);
     }
+
+    private static final long SHORT_WAIT = TimeUnit.SECONDS.toNanos(1);
 
     final List<LockRequest.Claim> claims;
     final @Nullable CallerThread caller;
@@ -91,6 +94,11 @@ abstract class Acquisition extends OpenCalls.Call {
 
     long deadline() {
         return startedAt + waitFor;
+    }
+
+    /** A short wait may be over before a healthy server can answer, so it is let hear the first answer. */
+    boolean isShort() {
+        return waitFor < SHORT_WAIT;
     }
 
     boolean isDone() {

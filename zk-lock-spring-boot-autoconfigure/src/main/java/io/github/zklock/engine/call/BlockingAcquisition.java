@@ -5,7 +5,6 @@ import io.github.zklock.LockRequest;
 import io.github.zklock.engine.runtime.Clock;
 import io.github.zklock.engine.runtime.Guarded;
 import io.github.zklock.engine.runtime.Platform;
-import io.github.zklock.engine.runtime.StackRoom;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -34,11 +33,6 @@ public final class BlockingAcquisition extends Acquisition {
             boolean interruptible)
             throws InterruptedException {
         BlockingAcquisition call = new BlockingAcquisition(claims, waitFor, caller, platform);
-        if (caller.holdsKeys()) {
-            StackRoom.require();
-        } else {
-            caller.stack.requireNowAndThen(call.startedAt);
-        }
         List<Grant> grants = call.grants();
         try {
             call.await(calls, interruptible);

@@ -1,14 +1,11 @@
 package io.github.zklock.engine.call;
 
-import io.github.zklock.engine.runtime.StackRoom;
 import io.github.zklock.engine.session.SessionRoom;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A thread that takes locks, as deadlock detection sees it. It serves one engine, whose lock guards it. */
 public final class CallerThread {
-
-    final StackRoom stack = new StackRoom();
 
     /** How much of the {@link SessionRoom} its keys take. The thread itself reads it without the lock, as a hint. */
     int bytesHeld;
@@ -32,7 +29,7 @@ public final class CallerThread {
         return name.get();
     }
 
-    boolean holdsKeys() {
+    public boolean holdsKeys() {
         return bytesHeld > 0;
     }
 }

@@ -20,9 +20,6 @@ import java.util.stream.Stream;
 /** All calls of one engine: it lets them in, ends their waits, and decides whether a failure is "busy" or "unavailable". */
 public final class Calls {
 
-    /** A shorter wait may be over before a healthy server can answer, so it is let finish its first exchange. */
-    private static final long SHORT_WAIT = TimeUnit.SECONDS.toNanos(1);
-
     /** A server that has owed an answer for this long cannot vouch that the key is still busy. */
     private static final long SUSPICIOUS_SILENCE = TimeUnit.MILLISECONDS.toNanos(500);
 
@@ -77,7 +74,7 @@ public final class Calls {
             fail(call, Failures.shuttingDown());
         } else if (refusal != null) {
             fail(call, Failures.unavailable(refusal));
-        } else if (roomLine.letsPass(call, call.waitFor < SHORT_WAIT)) {
+        } else if (roomLine.letsPass(call, call.isShort())) {
             call.askForKeys();
             return Objects.requireNonNull(call.awaited()).queue.movesBriskly(call.startedAt);
         } else {
@@ -102,7 +99,7 @@ public final class Calls {
         long lastChance = call.startedAt + connectionTimeout;
         boolean awaitsFirstAnswer = call.lastBusy() == null && !roomLine.contains(call);
         if (awaitsFirstAnswer
-                && call.waitFor < SHORT_WAIT
+                && call.isShort()
                 && call.startedConnected
                 && session.isConnected()
                 && lastChance - now > 0) {

@@ -82,6 +82,11 @@ final class Ticket extends Claimant implements Grant {
     // What its key reports.
 
     @Override
+    protected boolean isInAHurry() {
+        return acquisition.isShort();
+    }
+
+    @Override
     protected void granted(long token, Lease.Term term, long now) {
         this.token = token;
         this.term = term;

@@ -12,6 +12,9 @@ public abstract class Claimant {
 
     boolean waiting;
 
+    /** The {@link KeyMachine#mark} of its arrival. */
+    long arrival;
+
     /** The node under which it was granted the key. */
     @Nullable
     OwnNode node;
@@ -23,6 +26,9 @@ public abstract class Claimant {
     public final LockKind kind() {
         return kind;
     }
+
+    /** Whether it may give up as soon as it hears that the key is busy, so that old news will not do. */
+    protected abstract boolean isInAHurry();
 
     /** It holds the key for as long as {@code term} runs, unless it is {@link #lost} sooner. */
     protected abstract void granted(long token, Lease.Term term, long now);

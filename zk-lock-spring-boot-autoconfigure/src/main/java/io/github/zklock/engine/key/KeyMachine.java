@@ -87,6 +87,15 @@ final class KeyMachine {
     /** Whether the books are in doubt, so that nothing may be written or granted before a listing. */
     private boolean mustListFirst;
 
+    /** Counts our writes. A listing shows all that happened before the last successful one, even on a lagging server. */
+    private long writesSent;
+
+    private long lastWritten;
+    private long listedAfterWrite;
+
+    /** Whether a write is wanted only so that the listing after it is up to date. */
+    private boolean mustCatchUp;
+
     /** The creation zxid of a key's node that has run out of sequence numbers and must be replaced; else 0. */
     private long exhaustedKey;
 
@@ -132,7 +141,7 @@ final class KeyMachine {
         OwnNode contender = nodes.contender();
         OwnNode joining = contender != null && contender.state == State.WANTED && exhaustedKey == 0 ? contender : null;
         List<OwnNode> reseats = toReseat();
-        if (joining != null || !nodes.leaving.isEmpty() || !reseats.isEmpty()) {
+        if (joining != null || !nodes.leaving.isEmpty() || !reseats.isEmpty() || (mustCatchUp && contender != null)) {
             return write(joining, reseats, now);
         }
         if (drained != null) {
@@ -153,7 +162,9 @@ final class KeyMachine {
             joining.sentAt = now;
             nodes.move(joining, State.CREATING);
         }
-        boolean createsKey = keyVersion == NO_KEY_NODE && deletes.isEmpty() && reseats.isEmpty();
+        writesSent++;
+        mustCatchUp = false;
+        boolean createsKey = joining != null && keyVersion == NO_KEY_NODE && deletes.isEmpty() && reseats.isEmpty();
         return new KeyRequest.Write(deletes, reseats, joining, createsKey);
     }
 
@@ -206,6 +217,7 @@ final class KeyMachine {
 
     void written(KeyRequest.Write write) {
         activity = Activity.IDLE;
+        lastWritten = writesSent;
         write.deletes().forEach(node -> nodes.move(node, State.GONE));
         write.reseats().forEach(node -> node.mayBeHidden = false);
     }
@@ -305,6 +317,7 @@ final class KeyMachine {
             keyVersion = key.getVersion();
         }
         mustListFirst = false;
+        listedAfterWrite = lastWritten;
         nodes.reconcile(names.oursAmong(children));
         OwnNode contender = nodes.contender();
         if (exhaustedKey != 0) {
@@ -374,6 +387,12 @@ final class KeyMachine {
         if (nodes.contender() != null || exhaustedKey != 0) {
             listAgain();
         }
+    }
+
+    /** Has the queue looked at again, as it is from now on. */
+    void catchUp() {
+        mustCatchUp = true;
+        listAgain();
     }
 
     /** The node ahead may only have given up or been re-seated, so a wake-up is no grant. */
@@ -467,6 +486,16 @@ final class KeyMachine {
         return exhaustedKey != 0
                 ? !rivals.queue().isEmpty()
                 : contender.state == State.WAITING && rivals.areKnown(watches);
+    }
+
+    /** Stands for the present moment in {@link #hasLookedSince}. */
+    long mark() {
+        return writesSent;
+    }
+
+    /** Whether the last listing shows all that happened anywhere before {@code mark}. */
+    boolean hasLookedSince(long mark) {
+        return listedAfterWrite > mark;
     }
 
     /** Whether nothing is left to do or to hear. */

@@ -83,6 +83,7 @@ public final class KeyQueue {
 
     public void add(Claimant claimant) {
         claimant.waiting = true;
+        claimant.arrival = machine.mark();
         waiters.add(claimant);
         hopeful.add(claimant);
         touch();
@@ -124,16 +125,14 @@ public final class KeyQueue {
         touched = false;
         Unavailable refusal = machine.takeRefusal();
         if (refusal != null) {
-            tell(waiters, waiter -> waiter.refused(refusal));
+            refuseWaiters(refusal);
         }
         Claimant next = serve(term, now);
         nodes.retireUnused(next == null ? null : next.kind(), now);
         if (next == null) {
             hopeful.clear();
-        } else if (!hopeful.isEmpty() && isBusyFor(next.kind())) {
-            List<Claimant> toTell = List.copyOf(hopeful);
-            hopeful.clear();
-            tell(toTell, Claimant::foundBusy);
+        } else if (!hopeful.isEmpty()) {
+            tellIfBusy(next);
         }
         if (touched) {
             // Somebody left on the news, so what to ask of ZooKeeper is open again.
@@ -178,13 +177,37 @@ public final class KeyQueue {
         return null;
     }
 
-    private boolean isBusyFor(LockKind kind) {
+    private void tellIfBusy(Claimant next) {
+        boolean heldHere = isHeldHereAgainst(next.kind());
+        if (!heldHere && !machine.isBehindOthers(next.kind())) {
+            return;
+        }
+        Claimant[] candidates = hopeful.toArray(Claimant[]::new);
+        hopeful.clear();
+        for (Claimant claimant : candidates) {
+            if (claimant.waiting && !heldHere && mayBeFreeFor(claimant, next)) {
+                hopeful.add(claimant);
+                machine.catchUp();
+            } else if (claimant.waiting) {
+                claimant.foundBusy();
+            }
+        }
+    }
+
+    /** The rivals that we know of may have left before this caller came, with the news still on its way. */
+    private boolean mayBeFreeFor(Claimant claimant, Claimant next) {
+        return claimant.isInAHurry()
+                && !machine.hasLookedSince(claimant.arrival)
+                && (claimant.equals(next) || QueueOrder.share(claimant.kind(), next.kind()));
+    }
+
+    private boolean isHeldHereAgainst(LockKind kind) {
         for (OwnNode node : nodes.holding) {
             if (!node.holders.isEmpty() && !QueueOrder.share(node.kind, kind)) {
                 return true;
             }
         }
-        return hasAllPermits(kind) || machine.isBehindOthers(kind);
+        return hasAllPermits(kind);
     }
 
     /** No new node is needed while one of ours only waits for the lease, or will be handed over or requeued. */
@@ -200,11 +223,10 @@ public final class KeyQueue {
                 && nodes.holding.stream().allMatch(node -> node.kind.equals(kind) && !node.holders.isEmpty());
     }
 
-    /** One who is told may leave, and take others along. */
-    private static void tell(Collection<Claimant> claimants, Consumer<Claimant> news) {
-        for (Claimant claimant : List.copyOf(claimants)) {
+    private void refuseWaiters(Unavailable why) {
+        for (Claimant claimant : List.copyOf(waiters)) {
             if (claimant.waiting) {
-                news.accept(claimant);
+                claimant.refused(why);
             }
         }
     }

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 sealed interface KeyRequest {
 
     /**
-     * One transaction, in this order.
+     * One transaction, in this order. With nothing in it, it only brings our server up to date.
      *
      * @param deletes finished nodes
      * @param reseats nodes to delete and create again under their own names

@@ -58,6 +58,9 @@ final class KeyWrite implements GroupCommit.Write {
                 ops.add(Op.setData(machine.path, NO_DATA, -1));
             }
         }
+        if (ops.isEmpty()) {
+            ops.add(Op.check(machine.path, -1));
+        }
         this.bytes = ops.size() * (key.nodeBytes() + OVERHEAD_PER_OP)
                 + (write.reseats().size() + 1) * instanceData.length;
     }

@@ -13,8 +13,9 @@ public final class StackRoom {
 
     private static final long NOW_AND_THEN = TimeUnit.MILLISECONDS.toNanos(1);
 
-    /** Only a hint, so threads may race for it. */
-    private long provedAt;
+    /** When each thread last had room. An array, so that a pooled thread keeps none of our classes loaded. */
+    @SuppressWarnings("ThreadLocalUsage") // Each engine has its own clock.
+    private final ThreadLocal<long[]> provedAt = new ThreadLocal<>();
 
     /** Throws {@link StackOverflowError} unless there is stack to spare. It takes under a microsecond. */
     public static void require() {
@@ -23,9 +24,10 @@ public final class StackRoom {
 
     /** The same, but so rarely that it costs a hot key nothing. */
     public void requireNowAndThen(long now) {
-        if (Math.abs(now - provedAt) > NOW_AND_THEN) {
+        long[] last = provedAt.get();
+        if (last == null || now - last[0] > NOW_AND_THEN) {
             require();
-            provedAt = now;
+            provedAt.set(new long[] {now});
         }
     }
 

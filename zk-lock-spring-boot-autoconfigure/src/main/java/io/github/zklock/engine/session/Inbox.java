@@ -17,6 +17,7 @@ final class Inbox implements Wire.Listener {
     private long sent;
     private long answered;
     private long owedSince;
+    private long silentSince;
     private long heardAt;
 
     Inbox(Guarded<Wire.Listener> session, Clock clock) {
@@ -36,22 +37,29 @@ final class Inbox implements Wire.Listener {
 
     /** How long the server has owed us an answer without giving any. */
     long silence(long now) {
+        return answered == sent ? 0 : now - silentSince;
+    }
+
+    /** How long the client has owed us a reply without giving any, even one that says that the connection is lost. */
+    long owedFor(long now) {
         return answered == sent ? 0 : now - owedSince;
     }
 
     /** Starts the count of {@link #silence} again, for another server. */
     void forgiveSilence(long now) {
-        owedSince = now;
+        silentSince = now;
     }
 
     /** Counts a request as sent, and returns what takes its reply. */
     <T> Consumer<Reply<T>> expect(Consumer<Reply<T>> then) {
         if (sent == answered) {
             owedSince = clock.now();
+            silentSince = owedSince;
         }
         long number = ++sent;
         return reply -> receive(reply, (ignored, received) -> {
             owedSince = heardAt;
+            silentSince = heardAt;
             if (++answered < number && !received.isLost()) {
                 throw new IllegalStateException("ZooKeeper's client has dropped a reply");
             }

@@ -129,6 +129,10 @@ public final class Session {
         return phase;
     }
 
+    long replyOwedFor(long now) {
+        return phase == Phase.ENDED ? 0 : inbox.owedFor(now);
+    }
+
     long heardAt() {
         return inbox.heardAt();
     }

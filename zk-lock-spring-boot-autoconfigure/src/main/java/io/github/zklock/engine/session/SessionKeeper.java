@@ -79,6 +79,7 @@ public final class SessionKeeper {
         if (needsReplacing && !replacing && now - replaceAt >= 0) {
             replaceAt = now + RETRY_REPLACING;
             outbox.onWorker(this::replace);
+            replacing = true;
         }
     }
 
@@ -96,11 +97,13 @@ public final class SessionKeeper {
 
     /**
      * A working client answers heartbeats, or reports a lost connection and later an expired session. One whose thread
-     * has died, as it may when the heap is full, says nothing.
+     * has died, as it may when the heap is full, says nothing, and one that has dropped a reply owes it for ever.
      */
     private boolean clientIsStuck(long now) {
-        long quiet = Math.min(now - session.heardAt(), now - awakeSince);
-        return quiet > (session.isConnected() ? 1 : 2) * session.timeout();
+        long awake = now - awakeSince;
+        long quiet = Math.min(awake, now - session.heardAt());
+        return quiet > (session.isConnected() ? 1 : 2) * session.timeout()
+                || Math.min(awake, session.replyOwedFor(now)) > 2 * session.timeout();
     }
 
     private void replaceFrom(long time) {
@@ -109,7 +112,6 @@ public final class SessionKeeper {
     }
 
     private void replace() {
-        replacing = true;
         try {
             if (needsReplacing) {
                 connector.replaceSession();

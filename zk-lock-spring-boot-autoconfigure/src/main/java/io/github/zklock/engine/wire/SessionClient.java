@@ -1,5 +1,6 @@
 package io.github.zklock.engine.wire;
 
+import io.github.zklock.engine.runtime.Threads;
 import java.io.IOException;
 import java.util.List;
 import java.util.Objects;
@@ -64,9 +65,26 @@ class SessionClient extends ZooKeeper {
                 null);
     }
 
+    /**
+     * A stack overflow inside the client can leave one of its locks taken for good. So it closes on a thread of its own,
+     * and an interrupt ends the wait in any case. As in ZooKeeper, that interrupt is used up.
+     */
     @Override
-    public synchronized void close() throws InterruptedException {
+    @SuppressWarnings("UnsynchronizedOverridesSynchronized")
+    public void close() {
         beforeClose.run();
-        super.close();
+        Thread closing = Threads.named("zk-lock-close").newThread(() -> {
+            try {
+                super.close();
+            } catch (InterruptedException givenUp) {
+                // The session ends by its timeout.
+            }
+        });
+        closing.start();
+        try {
+            closing.join();
+        } catch (InterruptedException givenUp) {
+            closing.interrupt();
+        }
     }
 }

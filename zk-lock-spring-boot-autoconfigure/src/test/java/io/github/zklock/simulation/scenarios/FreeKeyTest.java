@@ -1,0 +1,48 @@
+package io.github.zklock.simulation.scenarios;
+
+import static io.github.zklock.simulation.Simulation.simulate;
+import static io.github.zklock.simulation.world.Conditions.LONG_SESSION;
+
+import io.github.zklock.LockMode;
+import io.github.zklock.LockRequest;
+import io.github.zklock.simulation.world.Application;
+import io.github.zklock.simulation.world.Caller;
+import io.github.zklock.simulation.world.World;
+import io.github.zklock.simulation.zookeeper.Server;
+import java.time.Duration;
+import org.junit.jupiter.api.Test;
+
+/** A call that starts after a release has returned finds the key free, however short its wait. */
+class FreeKeyTest {
+
+    private static final LockRequest READ = LockRequest.of("key").mode(LockMode.READ);
+    private static final LockRequest PERMIT = LockRequest.of("key").permits(2);
+
+    @Test
+    void readerIsNotToldBusyBehindALocalReaderWhoHasYetToHearOfTheRelease() {
+        simulate(world -> assertSingleAttemptSucceedsBehindALocalWaiter(world, READ));
+    }
+
+    @Test
+    void permitIsNotToldBusyBehindALocalPermitThatHasYetToHearOfTheRelease() {
+        simulate(world -> assertSingleAttemptSucceedsBehindALocalWaiter(world, PERMIT));
+    }
+
+    private static void assertSingleAttemptSucceedsBehindALocalWaiter(World world, LockRequest shared) {
+        Server follower = world.quorum.followers().get(0);
+        Caller hold = world.take(world.start(LONG_SESSION, world.quorum.leader()), LockRequest.of("key"));
+        Application behind = world.start(LONG_SESSION, follower);
+        Caller wait = behind.ask(shared);
+        world.awaitCalm();
+        Runnable catchUp = world.faults.lag(follower);
+        hold.release();
+        world.awaitEnd(hold);
+
+        Caller attempt = behind.ask(shared.waitFor(Duration.ZERO));
+        world.runFor(Duration.ofMillis(50));
+        catchUp.run();
+
+        world.awaitGrant(wait);
+        world.awaitGrant(attempt);
+    }
+}
