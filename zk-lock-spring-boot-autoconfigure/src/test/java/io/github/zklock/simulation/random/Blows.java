@@ -92,7 +92,8 @@ final class Blows {
 
     private void reconnectThenPartition(Application victim) {
         faults.dropConnection(victim);
-        partitionWithin(victim, 40 * world.timing.latency());
+        victim.client()
+                .onceReconnected(() -> world.later(0, () -> partitionWithin(victim, 40 * world.timing.latency())));
     }
 
     private void partitionWithin(Application victim, long nanos) {

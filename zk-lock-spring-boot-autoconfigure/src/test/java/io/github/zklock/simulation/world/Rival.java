@@ -54,6 +54,12 @@ final class Rival implements Client.Listener {
         this.key = Conditions.ROOT + "/" + claim.key();
     }
 
+    static List<String> inOrder(List<String> nodes) {
+        return nodes.stream()
+                .sorted(Comparator.comparing(name -> name.substring(name.length() - DIGITS)))
+                .toList();
+    }
+
     void start(Function<Client.Listener, Client> connect) {
         client = connect.apply(this);
         call = referee.asks(host, Conditions.SHORT_SESSION, List.of(claim), PATIENCE);
@@ -90,9 +96,7 @@ final class Rival implements Client.Listener {
 
     private void list() {
         read(Subject.CHILDREN, key, listing -> {
-            List<String> queue = listing.children().stream()
-                    .sorted(Comparator.comparing(name -> name.substring(name.length() - DIGITS)))
-                    .toList();
+            List<String> queue = inOrder(listing.children());
             int place = queue.indexOf(node.substring(key.length() + 1));
             if (place < 0) {
                 leave();

@@ -17,7 +17,6 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.function.BooleanSupplier;
-import org.apache.zookeeper.data.Stat;
 
 /** One run: three servers, the applications that a script starts, and a referee who stops it at the first violation. */
 public final class World {
@@ -92,9 +91,9 @@ public final class World {
         return applications.stream().filter(one -> !one.isGone()).toList();
     }
 
-    /** The names of a key's nodes, oldest first. */
+    /** The names of a key's nodes, first in line first. */
     public List<String> queue(String key) {
-        return quorum.children(Conditions.ROOT + "/" + key);
+        return Rival.inOrder(quorum.children(Conditions.ROOT + "/" + key));
     }
 
     /** Asks, and waits for the grant. */
@@ -198,13 +197,9 @@ public final class World {
     }
 
     private boolean hasNode(long session, String key) {
-        for (String node : queue(key)) {
-            Stat stat = quorum.stat(Conditions.ROOT + "/" + key + "/" + node);
-            if (stat.getEphemeralOwner() == session) {
-                return true;
-            }
-        }
-        return false;
+        String path = Conditions.ROOT + "/" + key;
+        return quorum.children(path).stream()
+                .anyMatch(node -> quorum.stat(path + "/" + node).getEphemeralOwner() == session);
     }
 
     private Host newHost(String role, double clockRate) {

@@ -143,13 +143,10 @@ public final class Quorum {
         log.sessionEndListeners.add(listener);
     }
 
-    /** The names of a node's children as committed, oldest first; none if there is no such node. */
+    /** The names of a node's children as committed; none if there is no such node. */
     public List<String> children(String path) {
         Node node = log.tree.get(path, log.committedZxid());
-        List<String> newestFirst = node == null ? List.of() : node.children;
-        return IntStream.range(0, newestFirst.size())
-                .mapToObj(i -> newestFirst.get(newestFirst.size() - 1 - i))
-                .toList();
+        return node == null ? List.of() : List.copyOf(node.children);
     }
 
     /** A node's stat as committed; null if there is no such node. */
