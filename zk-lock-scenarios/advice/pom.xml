@@ -88,6 +88,11 @@
       <artifactId>kotlinx-coroutines-core-jvm</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>org.springframework</groupId>
+      <artifactId>spring-core-test</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>

@@ -13,7 +13,7 @@ final class Mocks {
                     "org.mockito.internal.util.MockUtil", bean.getClass().getClassLoader());
             return (Boolean) util.getMethod("isMock", Object.class).invoke(null, bean)
                     && !(Boolean) util.getMethod("isSpy", Object.class).invoke(null, bean);
-        } catch (ReflectiveOperationException noMockito) {
+        } catch (ReflectiveOperationException | LinkageError noMockito) {
             return false;
         }
     }

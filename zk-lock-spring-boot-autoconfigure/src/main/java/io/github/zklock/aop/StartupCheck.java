@@ -113,10 +113,13 @@ final class StartupCheck implements InstantiationAwareBeanPostProcessor, Priorit
 
     /** Returns whether the object has locked methods that only a proxy can lock. */
     private boolean checkObject(Object bean, String name) {
-        if (!hasLocks(bean.getClass()) || bean instanceof ScopedObject || Mocks.isMock(bean)) {
+        if (!hasLocks(bean.getClass()) || bean instanceof ScopedObject) {
             return false;
         }
         boolean subclassed = Subclass.is(AopProxyUtils.ultimateTargetClass(bean));
+        if (!subclassed && Mocks.isMock(bean)) {
+            return false;
+        }
         checkCalls(bean.getClass(), name, subclassed);
         return !subclassed;
     }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.github.zklock.LockMode;
+import io.github.zklock.LockRequest;
 import io.github.zklock.OnBusy;
 import io.github.zklock.ZkLock;
 import io.github.zklock.aop.check.InvalidZkLockException;
@@ -134,6 +135,19 @@ class StartupCheckTest {
         Class<?> type = compile(classes, "@io.github.zklock.ZkLock(\"product-#<id>\") public void buy(long id) {}");
 
         assertThat(refusal(context -> context.register(type))).hasMessageContainingAll("-parameters", "#p0");
+    }
+
+    @Test
+    void aClassOfAnotherLoaderLocksItsOwnCalls(@TempDir Path classes) throws Exception {
+        Class<?> type = compile(
+                classes, "public Shop() { buy(7); } @io.github.zklock.ZkLock(\"product-#p0\") void buy(long id) {}");
+        AnnotationConfigApplicationContext context = cluster.application(cluster.here(), Map.of());
+        context.setClassLoader(type.getClassLoader());
+        context.register(type);
+
+        context.refresh();
+
+        assertThat(cluster.here().requests()).extracting(LockRequest::key).containsExactly("product-7");
     }
 
     @Test

@@ -6,12 +6,19 @@ import io.github.zklock.ZkLock;
 import io.github.zklock.fixture.Cluster;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import org.aspectj.lang.annotation.Aspect;
+import org.aspectj.lang.annotation.Before;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.context.ApplicationContext;
+import org.springframework.context.annotation.AnnotationConfigApplicationContext;
 import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.EnableAspectJAutoProxy;
+import org.springframework.core.annotation.Order;
 import org.springframework.jdbc.datasource.DriverManagerDataSource;
 import org.springframework.jdbc.support.JdbcTransactionManager;
 import org.springframework.transaction.TransactionExecution;
@@ -70,6 +77,31 @@ class TransactionOrderTest {
         cluster.occupy("stock");
 
         assertThat(shop.buyOrQueue()).isEqualTo("queued in a transaction: true");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"10, true", "30, false"})
+    void thePropertyPlacesTheLockAmongAspects(String order, boolean aspectIsInside) {
+        AnnotationConfigApplicationContext context =
+                cluster.application(cluster.here(), Map.of("zk.lock.order", order));
+        context.register(Shop.class, Audit.class);
+        context.refresh();
+
+        context.getBean(Shop.class).printLabel();
+
+        assertThat(context.getBean(Audit.class).sawTheLock).isEqualTo(aspectIsInside);
+    }
+
+    @Aspect
+    @Order(20)
+    @EnableAspectJAutoProxy
+    static class Audit {
+        boolean sawTheLock;
+
+        @Before("@annotation(io.github.zklock.ZkLock)")
+        void look() {
+            sawTheLock = !cluster.isFree("printer");
+        }
     }
 
     static class Shop {

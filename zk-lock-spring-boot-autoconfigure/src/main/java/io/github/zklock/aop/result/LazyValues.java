@@ -1,11 +1,14 @@
 package io.github.zklock.aop.result;
 
 import io.github.zklock.template.UnfinishedWork;
+import java.lang.reflect.Method;
+import java.lang.reflect.Proxy;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
 import java.util.ListIterator;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Callable;
@@ -19,6 +22,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.ResolvableType;
 import org.springframework.http.ResponseEntity;
+import org.springframework.util.ClassUtils;
+import org.springframework.util.ReflectionUtils;
 
 /** Deals with values that put their work off: reads streams and iterators to their end, and passes tasks on. */
 public final class LazyValues {
@@ -28,6 +33,7 @@ public final class LazyValues {
 
     private static final String STREAMING_BODY =
             "org.springframework.web.servlet.mvc.method.annotation.StreamingResponseBody";
+    private static final String SEQUENCE = "kotlin.sequences.Sequence";
     private static final Set<Class<?>> READ_AHEAD =
             Set.of(Stream.class, IntStream.class, LongStream.class, DoubleStream.class, Iterator.class);
 
@@ -35,7 +41,9 @@ public final class LazyValues {
     private static final ClassValue<Boolean> MAY_BE_LAZY = new ClassValue<>() {
         @Override
         protected Boolean computeValue(Class<?> type) {
-            return isWrapper(type) || putsWorkOff(type);
+            return isWrapper(type)
+                    || putsWorkOff(type)
+                    || ClassUtils.getAllInterfacesForClassAsSet(type).stream().anyMatch(LazyValues::isReadAhead);
         }
     };
 
@@ -52,7 +60,7 @@ public final class LazyValues {
     }
 
     public static boolean isReadAhead(Class<?> type) {
-        return READ_AHEAD.contains(type);
+        return READ_AHEAD.contains(type) || type.getName().equals(SEQUENCE);
     }
 
     public static boolean isTask(Class<?> type) {
@@ -92,6 +100,9 @@ public final class LazyValues {
         if (slot == Iterator.class) {
             return readAhead((Iterator<?>) value, call).iterator();
         }
+        if (slot.getName().equals(SEQUENCE)) {
+            return readSequenceAhead(value, slot, call);
+        }
         // Under a wider type, only a task that can be nothing else is replaced.
         Class<?> contract = isTask(slot) || !isNameless(type) ? slot : type.getInterfaces()[0];
         if (isTask(contract) && tasks != null) {
@@ -119,6 +130,17 @@ public final class LazyValues {
             }
             return stream instanceof DoubleStream ? elements.mapToDouble(Double.class::cast) : elements;
         }
+    }
+
+    private static Object readSequenceAhead(Object sequence, Class<?> contract, GuardedCall call) {
+        Method iterator = ClassUtils.getMethod(contract, "iterator");
+        List<?> elements =
+                readAhead((Iterator<?>) Objects.requireNonNull(ReflectionUtils.invokeMethod(iterator, sequence)), call);
+        return Proxy.newProxyInstance(
+                contract.getClassLoader(),
+                new Class<?>[] {contract},
+                (proxy, method, arguments) ->
+                        method.equals(iterator) ? elements.iterator() : method.invoke(sequence, arguments));
     }
 
     private static List<?> readAhead(Iterator<?> source, GuardedCall call) {

@@ -43,13 +43,11 @@ final class ReactiveKeys implements TransactionSynchronization {
             return null;
         }
         synchronized (context) {
-            Set<TransactionSynchronization> synchronizations = context.getSynchronizations();
-            if (synchronizations == null || !context.isActualTransactionActive()) {
-                return null;
-            }
             Map<Object, Object> resources = context.getResources();
             ReactiveKeys last = (ReactiveKeys) resources.get(ReactiveKeys.class);
-            if (last != null && synchronizations.contains(last)) {
+            Set<TransactionSynchronization> synchronizations = context.getSynchronizations();
+            // A transaction that is suspended, or telling its listeners that it has ended, still has its keys.
+            if (synchronizations == null || !context.isActualTransactionActive() || synchronizations.contains(last)) {
                 return last;
             }
             List<BooleanSupplier> connections = new ArrayList<>();

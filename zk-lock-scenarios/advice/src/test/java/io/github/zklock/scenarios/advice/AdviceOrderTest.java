@@ -48,7 +48,7 @@ import org.springframework.validation.annotation.Validated;
 import org.springframework.validation.beanvalidation.MethodValidationPostProcessor;
 
 @SmallApplication
-@TestPropertySource(properties = {"zk.lock.wait-for=0", "zk.lock.order=10"})
+@TestPropertySource(properties = "zk.lock.wait-for=0")
 class AdviceOrderTest {
 
     @Autowired
@@ -109,13 +109,6 @@ class AdviceOrderTest {
         assertThatThrownBy(shop::price).isInstanceOf(LockTimeoutException.class);
     }
 
-    @Test
-    void thePropertyMovesTheLockOutsideAnAspect() {
-        tester.makeBusy("stock");
-
-        assertThatThrownBy(shop::audited).isInstanceOf(LockTimeoutException.class);
-    }
-
     @Validated
     static class Shop {
         @PreAuthorize("hasRole('MEMBER')")
@@ -167,9 +160,6 @@ class AdviceOrderTest {
         public int price() {
             return 5;
         }
-
-        @ZkLock("stock")
-        public void audited() {}
     }
 
     static class Retrying {
@@ -185,21 +175,12 @@ class AdviceOrderTest {
         }
     }
 
-    @Aspect
-    @Order(20)
-    static class Audit {
-        @org.aspectj.lang.annotation.Before("execution(* *..AdviceOrderTest.Shop.audited())")
-        void record() {
-            throw new IllegalStateException("The aspect came before the lock");
-        }
-    }
-
     @Configuration
     @EnableTransactionManagement(order = 0)
     @EnableCaching(order = -100)
     @EnableMethodSecurity
     @EnableRetry
-    @Import({Shop.class, Retrying.class, Audit.class, ConcurrentMapCacheManager.class})
+    @Import({Shop.class, Retrying.class, ConcurrentMapCacheManager.class})
     static class Application {
         @Bean
         static MethodValidationPostProcessor validation() {

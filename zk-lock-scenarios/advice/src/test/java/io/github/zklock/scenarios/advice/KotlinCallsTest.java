@@ -33,6 +33,13 @@ class KotlinCallsTest {
         assertThat(shop.getClock()).isEqualTo(java.time.Clock.systemUTC());
     }
 
+    @Test
+    void aSequenceIsReadUnderTheLock() {
+        assertThat(context.getBean(KotlinShop.class).browse().iterator())
+                .toIterable()
+                .containsExactly("catalog");
+    }
+
     @ParameterizedTest
     @ValueSource(classes = {WithADefault.class, InACoroutine.class, InALambda.class, ByReference.class})
     void anObjectThatSpringDidNotCreateIsRefused(Class<?> type) {

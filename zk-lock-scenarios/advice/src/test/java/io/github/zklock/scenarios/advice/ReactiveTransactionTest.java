@@ -22,9 +22,11 @@ import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Import;
 import org.springframework.r2dbc.connection.R2dbcTransactionManager;
 import org.springframework.r2dbc.core.DatabaseClient;
+import org.springframework.transaction.TransactionDefinition;
 import org.springframework.transaction.annotation.EnableTransactionManagement;
 import org.springframework.transaction.annotation.Transactional;
 import org.springframework.transaction.reactive.TransactionalOperator;
+import org.springframework.transaction.support.DefaultTransactionDefinition;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
@@ -99,6 +101,20 @@ class ReactiveTransactionTest {
     }
 
     @Test
+    void workThatSuspendsTheTransactionReentersItsKeys() {
+        Mono<Void> suspending = shop.printLabelOfStock();
+        TransactionalOperator outside = TransactionalOperator.create(
+                new R2dbcTransactionManager(STOCK),
+                new DefaultTransactionDefinition(TransactionDefinition.PROPAGATION_NOT_SUPPORTED));
+
+        transaction
+                .transactional(shop.buy().then(outside.transactional(suspending)))
+                .block();
+
+        assertThat(soldOnceFree()).isOne();
+    }
+
+    @Test
     void aLossBeforeTheCallersCommitRollsBack() {
         Mono<Object> losing = shop.buy()
                 .then(Mono.fromRunnable(() -> tester.loseHold("stock")).subscribeOn(Schedulers.boundedElastic()));
@@ -159,6 +175,11 @@ class ReactiveTransactionTest {
         @ZkLock("label")
         public Mono<Void> buyAndPrint() {
             return sellOne();
+        }
+
+        @ZkLock(key = "stock", waitFor = "0")
+        public Mono<Void> printLabelOfStock() {
+            return Mono.empty();
         }
 
         @ZkLock(key = "printer", untilTransactionEnds = false)

@@ -25,6 +25,9 @@ class KotlinShop(val environment: Environment, val clock: Clock = Clock.systemUT
     @ZkLock("product-#<id>")
     fun buyOne(id: Long) = heldKey()
 
+    @ZkLock("catalog")
+    fun browse() = sequence { yield(heldKey()) }
+
     fun buyInEveryWay() = listOf(
         buy(1),
         runBlocking { buy(2, 1) },
