@@ -126,6 +126,21 @@ class KeyLifeTest {
     }
 
     @Test
+    void singleAttemptBehindAWaiterForAnExhaustedKeyIsAnswered() {
+        ZkLockTemplate locks = cluster.locks();
+        LockRequest read = LockRequest.of("k").mode(LockMode.READ);
+        HeldLock writer = cluster.occupy("k");
+        cluster.server().getZKDatabase().getNode("/locks/k").stat.setCversion(Integer.MAX_VALUE - 9);
+        var waiter = locks.acquireAsync(read);
+        assertThat(locks.tryAcquire(read.waitFor(Duration.ofSeconds(1)))).isEmpty();
+
+        assertThat(locks.tryAcquire(read.waitFor(ZERO))).isEmpty();
+
+        writer.close();
+        assertThat(waiter.join().isHeld()).isTrue();
+    }
+
+    @Test
     void childThatIsNoLockNodeIsLeftAloneAndAnUnknownKindExcludes() throws Exception {
         ZkLockTemplate locks = cluster.locks();
         CuratorFramework curator = cluster.curator();

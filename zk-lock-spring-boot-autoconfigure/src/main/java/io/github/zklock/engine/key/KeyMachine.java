@@ -484,7 +484,7 @@ final class KeyMachine {
             return false;
         }
         return exhaustedKey != 0
-                ? !rivals.queue().isEmpty()
+                ? !stale && !rivals.queue().isEmpty()
                 : contender.state == State.WAITING && rivals.areKnown(watches);
     }
 

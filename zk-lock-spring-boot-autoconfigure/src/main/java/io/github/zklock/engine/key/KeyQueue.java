@@ -128,7 +128,7 @@ public final class KeyQueue {
             refuseWaiters(refusal);
         }
         Claimant next = serve(term, now);
-        nodes.retireUnused(next == null ? null : next.kind(), now);
+        nodes.retireUnused(next == null || admitting(next.kind(), now) == null ? null : next.kind(), now);
         if (next == null) {
             hopeful.clear();
         } else if (!hopeful.isEmpty()) {
@@ -169,12 +169,7 @@ public final class KeyQueue {
     }
 
     private @Nullable OwnNode admitting(LockKind kind, long now) {
-        for (OwnNode node : nodes.holding) {
-            if (node.admits(kind, now)) {
-                return node;
-            }
-        }
-        return null;
+        return nodes.admitting(kind, waiters.size() == 1, now);
     }
 
     private void tellIfBusy(Claimant next) {

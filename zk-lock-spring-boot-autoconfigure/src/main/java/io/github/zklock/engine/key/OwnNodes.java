@@ -86,6 +86,25 @@ final class OwnNodes {
         return true;
     }
 
+    /**
+     * The node that can serve the next waiter, if any. The {@code last} waiter for a permit stays with a node that was
+     * sent for it: that one would be spare, and fill a permit with no release waiting for it to go.
+     */
+    @Nullable
+    OwnNode admitting(LockKind kind, boolean last, long now) {
+        boolean hasItsOwn = last
+                && kind.permits() > 1
+                && contender != null
+                && contender.kind.equals(kind)
+                && contender.state != State.WANTED;
+        for (OwnNode node : holding) {
+            if (!hasItsOwn && node.admits(kind, now)) {
+                return node;
+            }
+        }
+        return null;
+    }
+
     /** Lets the nodes go that have no holder and will not admit {@code next}. */
     void retireUnused(@Nullable LockKind next, long now) {
         for (int i = holding.size() - 1; i >= 0; i--) {

@@ -28,6 +28,24 @@ class FreeKeyTest {
         simulate(world -> assertSingleAttemptSucceedsBehindALocalWaiter(world, PERMIT));
     }
 
+    @Test
+    void permitThatIsHandedOnLocallyLeavesNoSpareNodeOnceItsReleaseHasReturned() {
+        simulate(world -> {
+            Application busy = world.start();
+            Application other = world.start();
+            Caller first = world.take(busy, PERMIT);
+            world.faults.holdReplies(busy);
+            busy.ask(PERMIT);
+            world.runUntil("it has a second node", () -> world.queue("key").size() == 2);
+            world.later(20 * world.timing.latency(), world.faults::healAll);
+
+            first.release();
+            world.awaitEnd(first);
+
+            world.take(other, PERMIT.waitFor(Duration.ZERO));
+        });
+    }
+
     private static void assertSingleAttemptSucceedsBehindALocalWaiter(World world, LockRequest shared) {
         Server follower = world.quorum.followers().get(0);
         Caller hold = world.take(world.start(LONG_SESSION, world.quorum.leader()), LockRequest.of("key"));
