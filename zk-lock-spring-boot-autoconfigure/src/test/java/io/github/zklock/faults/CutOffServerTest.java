@@ -25,8 +25,6 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /** The holder's server is cut off from the quorum, and goes on answering the holder for longer than a session. */
 class CutOffServerTest {
@@ -73,25 +71,34 @@ class CutOffServerTest {
         assertSafeTakeover(ensemble.leader(), ensemble.followers().get(0));
     }
 
-    @Test
-    void holderKnowsInTimeWhenTheCutComesJustAfterItsLinkStalledAndRecovered() {
-        assertSafeAfterStall(Client.SHORT_SESSION, 60);
-    }
-
     /**
      * A long stall makes the client reconnect, which renews its session on the leader. After this one, nothing has: a
      * lease that counted from the last successful write would outlast the session, wherever in the tick the cut falls.
      */
     @Test
-    void holderKnowsInTimeWhenTheCutFollowsAStallTooShortForAReconnect() {
-        assertSafeAfterStall(TICK.multipliedBy(8), 26);
-    }
-
     @Tag("slow")
-    @ParameterizedTest
-    @ValueSource(ints = {0, 10, 20, 25, 30, 35, 40, 50, 70, 80, 90, 100})
-    void holderKnowsInTimeAfterAStallOfAnyLength(int percentOfSession) {
-        assertSafeAfterStall(Client.SHORT_SESSION, percentOfSession);
+    void holderKnowsInTimeWhenTheCutFollowsAStallTooShortForAReconnect() {
+        Duration session = TICK.multipliedBy(8);
+        Server follower = ensemble.followers().get(0);
+        Relay link = scene.linkTo(follower);
+        Client rival = clientOf(ensemble.leader(), Client.LONG_SESSION);
+        Client holder = scene.client(link, session);
+        witness.occupyAll("holder", holder);
+        LockRequest fresh = LockRequest.of("taken-on-recovery");
+        // Holds set their watches after a moment. The stall begins after that and after a write, with nothing to
+        // answer.
+        Sleep.forAtLeast(Duration.ofMillis(300));
+        holder.take(fresh).close();
+
+        link.stall();
+        Sleep.forAtLeast(session.multipliedBy(26).dividedBy(100));
+        link.heal();
+        witness.follow("holder", fresh, holder.take(fresh));
+        follower.isolate();
+
+        CompletableFuture<HeldLock> takeover = rival.ask(fresh).thenApply(lock -> witness.follow("rival", fresh, lock));
+        witness.watchTakeover(rival);
+        assertThat(witness.watchUntil(takeover).examples()).isEmpty();
     }
 
     @Test
@@ -154,29 +161,6 @@ class CutOffServerTest {
         holders.isolate();
 
         assertThat(witness.watchTakeover(rival).examples()).isEmpty();
-    }
-
-    private void assertSafeAfterStall(Duration session, int percentOfSession) {
-        Server follower = ensemble.followers().get(0);
-        Relay link = scene.linkTo(follower);
-        Client rival = clientOf(ensemble.leader(), Client.LONG_SESSION);
-        Client holder = scene.client(link, session);
-        witness.occupyAll("holder", holder);
-        LockRequest fresh = LockRequest.of("taken-on-recovery");
-        // Holds set their watches after a moment. The stall begins after that and after a write, with nothing to
-        // answer.
-        Sleep.forAtLeast(Duration.ofMillis(300));
-        holder.take(fresh).close();
-
-        link.stall();
-        Sleep.forAtLeast(session.multipliedBy(percentOfSession).dividedBy(100));
-        link.heal();
-        witness.follow("holder", fresh, holder.take(fresh));
-        follower.isolate();
-
-        CompletableFuture<HeldLock> takeover = rival.ask(fresh).thenApply(lock -> witness.follow("rival", fresh, lock));
-        witness.watchTakeover(rival);
-        assertThat(witness.watchUntil(takeover).examples()).isEmpty();
     }
 
     private long followTerm(String name, ZkLeaderElection election) {

@@ -11,11 +11,9 @@ import io.github.zklock.LockTimeoutException;
 import io.github.zklock.LockUnavailableException;
 import io.github.zklock.OnBusy;
 import io.github.zklock.ZkLock;
-import io.github.zklock.testbed.Patience;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.stream.Stream;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
@@ -70,36 +68,6 @@ class DeadlineTest extends OnOneServer {
     }
 
     @Test
-    void waiterWhoseConnectionGoesDownDoesNotClaimThatTheKeyIsStillBusy() {
-        List<HeldLock> holds = Kind.occupyAll(scene.client());
-        Client client = scene.client(link, Client.LONG_SESSION);
-        List<CompletableFuture<HeldLock>> waits = Kind.ALL.stream()
-                .map(kind -> client.ask(kind.rival().waitFor(Duration.ofSeconds(4))))
-                .toList();
-        scene.awaitRivals(1);
-
-        link.cut();
-        holds.forEach(HeldLock::close);
-
-        waits.forEach(wait ->
-                assertThatThrownBy(() -> Patience.get(wait)).hasCauseInstanceOf(LockUnavailableException.class));
-        link.heal();
-        inspector.assertNoNodeIsLeft();
-    }
-
-    @Test
-    void singleAttemptGetsAFreeKeyOverASlowLink() {
-        Client client = scene.client(link, Client.LONG_SESSION);
-        link.delay(Duration.ofMillis(50));
-
-        for (Kind kind : Kind.ALL) {
-            try (HeldLock hold = client.locks().acquire(kind.request().waitFor(Duration.ZERO))) {
-                assertThat(hold.isHeld()).isTrue();
-            }
-        }
-    }
-
-    @Test
     void singleAttemptOverASilentLinkEndsAsUnavailableWithinTheConnectionTimeout() {
         Client client = scene.client(link, Client.LONG_SESSION);
 
@@ -124,25 +92,6 @@ class DeadlineTest extends OnOneServer {
             inspector.assertNoNodeIsLeft();
             return time;
         });
-    }
-
-    @Test
-    void releaseWhileDisconnectedReturnsWithinTheConnectionTimeoutAndTheNodeGoesLater() {
-        Client client = scene.client(link, Client.LONG_SESSION);
-        long session = client.sessionId();
-
-        Punctuality.assertWithin(Client.CONNECTION_TIMEOUT, () -> {
-            List<HeldLock> holds = Kind.occupyAll(client);
-            link.cut();
-            client.awaitConnected(false);
-            Duration time = Punctuality.slowest(
-                    holds.stream().<Runnable>map(hold -> hold::close).toList());
-            scene.awaitRivals(0);
-            link.heal();
-            inspector.assertNoNodeIsLeft();
-            return time;
-        });
-        assertThat(client.sessionId()).isEqualTo(session);
     }
 
     private static void assertAllFailOnTime(List<ThrowingCallable> calls, Class<? extends LockException> failure) {

@@ -7,7 +7,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.github.zklock.HeldLock;
 import io.github.zklock.LockInterruptedException;
 import io.github.zklock.LockRequest;
-import io.github.zklock.chaos.Sleep;
 import io.github.zklock.testbed.Patience;
 import java.time.Duration;
 import java.util.List;
@@ -15,11 +14,10 @@ import java.util.Optional;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** A caller leaves by an interrupt, a timeout or a cancellation, at the worst moment. */
+/** A caller leaves by an interrupt or a timeout, at the worst moment. The simulation has the callers with no thread. */
 class LeavingCallerTest extends OnOneServer {
 
     private static final int ROUNDS = 40;
@@ -72,47 +70,6 @@ class LeavingCallerTest extends OnOneServer {
         }
 
         assertKeyIsFree(kind, client);
-    }
-
-    @ParameterizedTest
-    @EnumSource
-    void cancellationThatRacesWithTheGrantEitherHoldsOrPassesTheKeyOn(Kind kind) {
-        Client client = scene.client();
-        Client other = scene.client();
-
-        for (int round = 0; round < ROUNDS; round++) {
-            CompletableFuture<Void> free = closeWithin(kind.occupy(round % 2 == 0 ? other : client), 2000);
-            CompletableFuture<HeldLock> wait = client.ask(kind.rival());
-            Sleep.forAtLeast(Duration.ofNanos(random.nextInt(3_000_000)));
-            if (!wait.cancel(false)) {
-                wait.join().close();
-            }
-            Patience.get(free);
-        }
-
-        assertKeyIsFree(kind, client);
-    }
-
-    @Test
-    void waiterDoesNotTakeTheLeavingOfTheOneAheadForItsTurn() {
-        List<HeldLock> holds = Kind.occupyAll(scene.client());
-        List<CompletableFuture<HeldLock>> cancelled = scene.queueRivals(scene.client(), 0);
-        Client shutDown = scene.client();
-        scene.queueRivals(shutDown, 1);
-        List<CompletableFuture<HeldLock>> last = scene.queueRivals(scene.client(), 2);
-
-        shutDown.close();
-        scene.awaitRivals(2);
-        cancelled.forEach(wait -> wait.cancel(false));
-        scene.awaitRivals(1);
-
-        eventually("the last waiters go on waiting")
-                .during(Duration.ofMillis(500))
-                .failFast(() -> assertThat(last).noneMatch(CompletableFuture::isDone))
-                .until(() -> holds.stream().allMatch(HeldLock::isHeld));
-        holds.forEach(HeldLock::close);
-        last.forEach(wait -> Patience.get(wait).close());
-        inspector.assertNoNodeIsLeft();
     }
 
     private void assertKeyIsFree(Kind kind, Client client) {

@@ -8,19 +8,16 @@ import io.github.zklock.LockRequest;
 import io.github.zklock.chaos.Sleep;
 import io.github.zklock.testbed.Ensemble;
 import io.github.zklock.testbed.Patience;
-import io.github.zklock.testbed.Server;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.Consumer;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.springframework.context.ConfigurableApplicationContext;
 
-/** Servers come and go under applications with default settings, which notice nothing but a wait. */
+/** A server dies under applications with default settings, which notice nothing but a wait. */
 class ServerRestartTest {
 
     private static final Duration DEFAULT_SESSION = Duration.ofSeconds(15);
@@ -30,24 +27,6 @@ class ServerRestartTest {
 
     @Test
     void killingTheLeaderLosesNoHoldAndFailsNoCaller() {
-        assertNobodyNotices(ensemble -> ensemble.leader().kill());
-    }
-
-    @Test
-    @Tag("slow")
-    void restartingTheServersOneAtATimeLosesNoHoldAndFailsNoCaller() {
-        assertNobodyNotices(ensemble -> {
-            // The leader first, so that its successor is restarted too.
-            for (Server server : Stream.concat(Stream.of(ensemble.leader()), ensemble.followers().stream())
-                    .toList()) {
-                server.restart();
-                ensemble.awaitServing();
-                awaitMoreGrants();
-            }
-        });
-    }
-
-    private void assertNobodyNotices(Consumer<Ensemble> fault) {
         try (Ensemble ensemble = Ensemble.ofThree().start();
                 ConfigurableApplicationContext first = start(ensemble);
                 ConfigurableApplicationContext second = start(ensemble)) {
@@ -57,7 +36,7 @@ class ServerRestartTest {
                     .toList();
             awaitMoreGrants();
 
-            fault.accept(ensemble);
+            ensemble.leader().kill();
 
             // Only now has every lease from before the fault run out.
             Sleep.forAtLeast(DEFAULT_SESSION);

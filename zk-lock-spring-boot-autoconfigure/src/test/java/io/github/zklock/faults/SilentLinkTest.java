@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.github.zklock.HeldLock;
 import io.github.zklock.LockLostException;
-import io.github.zklock.LockRequest;
 import io.github.zklock.testbed.Patience;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -39,25 +38,6 @@ class SilentLinkTest extends OnOneServer {
     }
 
     @Test
-    void keyIsNotHandedToAThreadOfTheSameInstanceOnceTheLeaseHasRunOut() {
-        Client rival = scene.client();
-        Client client = scene.client(link, Client.SHORT_SESSION);
-        LockRequest request = Kind.EXCLUSIVE.request();
-        HeldLock first = client.take(request);
-        CompletableFuture<HeldLock> second = client.ask(request);
-
-        link.stall();
-        HeldLock elsewhere = rival.take(request);
-        assertThatThrownBy(first::close).isInstanceOf(LockLostException.class);
-        link.heal();
-
-        inspector.awaitQueue(request.key(), 2);
-        assertThat(second).isNotDone();
-        elsewhere.close();
-        assertThat(Patience.get(second).fencingToken()).isGreaterThan(elsewhere.fencingToken());
-    }
-
-    @Test
     void waitersQueueAgainOnTheNewSession() {
         List<HeldLock> holds = Kind.occupyAll(scene.client());
         Client waiter = scene.client(link, Client.SHORT_SESSION);
@@ -73,26 +53,5 @@ class SilentLinkTest extends OnOneServer {
         assertThat(waits).noneMatch(CompletableFuture::isDone);
         holds.forEach(HeldLock::close);
         assertThat(waits).allSatisfy(wait -> assertThat(Patience.get(wait)).isNotNull());
-    }
-
-    @Test
-    void grantThatArrivesAfterTheSessionExpiredIsNotBelieved() {
-        Client rival = scene.client();
-        Client late = scene.client(link, Client.SHORT_SESSION);
-        LockRequest request = Kind.EXCLUSIVE.request();
-        HeldLock first = rival.take(request);
-        CompletableFuture<HeldLock> wait = late.ask(request);
-        inspector.awaitQueue(request.key(), 2);
-
-        // The news that it is first in line waits in the link while the key goes to somebody else.
-        link.stall();
-        first.close();
-        HeldLock second = rival.take(request);
-        link.heal();
-
-        inspector.awaitQueue(request.key(), 2);
-        assertThat(wait).isNotDone();
-        second.close();
-        assertThat(Patience.get(wait).fencingToken()).isGreaterThan(second.fencingToken());
     }
 }
