@@ -3,6 +3,7 @@
 <configuration>
   <include resource="org/springframework/boot/logging/logback/defaults.xml"/>
   <include resource="org/springframework/boot/logging/logback/console-appender.xml"/>
+  <logger name="org.apache.zookeeper.client.FourLetterWordMain" level="WARN"/>
   <root level="INFO">
     <appender-ref ref="CONSOLE"/>
   </root>

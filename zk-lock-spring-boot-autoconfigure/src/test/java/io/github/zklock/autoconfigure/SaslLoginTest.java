@@ -29,8 +29,10 @@ import org.springframework.context.annotation.Bean;
 @Tag("client")
 class SaslLoginTest {
 
-    private static final String JAAS = "java.security.auth.login.config=";
-    private static final String ALLOW_DIGEST_MD5 = "zookeeper.fips-mode=false";
+    private static final String JAAS = "java.security.auth.login.config";
+
+    /** Forbids DIGEST-MD5. */
+    private static final String FIPS_MODE = "zookeeper.fips-mode";
 
     @TempDir
     static Path files;
@@ -42,7 +44,8 @@ class SaslLoginTest {
         server = Ensemble.ofOne()
                 .set("authProvider.1", "org.apache.zookeeper.server.auth.SASLAuthenticationProvider")
                 .set("sessionRequireClientSASLAuth", "true")
-                .jvmOptions(List.of("-D" + JAAS + jaas("Server", "user_shop=\"s3cret\""), "-D" + ALLOW_DIGEST_MD5))
+                .property(JAAS, jaas("Server", "user_shop=\"s3cret\"").toString())
+                .property(FIPS_MODE, "false")
                 .start();
     }
 
@@ -84,7 +87,7 @@ class SaslLoginTest {
 
     private static ApplicationContextRunner withPassword(String password) throws IOException {
         Path file = jaas("Client", "username=\"shop\" password=\"" + password + "\"");
-        return runner().withSystemProperties(JAAS + file, ALLOW_DIGEST_MD5);
+        return runner().withSystemProperties(JAAS + "=" + file, FIPS_MODE + "=false");
     }
 
     private static Path jaas(String section, String options) throws IOException {

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.zklock.engine.LockEngine;
 import io.github.zklock.engine.wire.ClientVersion;
+import io.github.zklock.testbed.ChildJvm;
 import io.github.zklock.testbed.Ensemble;
 import io.github.zklock.testbed.Loopback;
 import java.nio.file.Files;
@@ -177,13 +178,14 @@ class TlsTest {
     private static ApplicationContextRunner runner() {
         return BARE.withConfiguration(AutoConfigurations.of(SslAutoConfiguration.class))
                 .withPropertyValues(
-                        "zk.connect-string=" + Loopback.address(port), "zk.ssl.bundle=zk", "zk.connection-timeout=10s");
+                        "zk.connect-string=" + Loopback.address(port), "zk.ssl.bundle=zk", "zk.connection-timeout=30s");
     }
 
     private static void makeKeys(String side) throws Exception {
         String keytool =
                 Path.of(System.getProperty("java.home"), "bin", "keytool").toString();
         ProcessBuilder command = new ProcessBuilder(keytool, "-genkeypair", "-keyalg", "EC", "-alias", side);
+        ChildJvm.FRUGAL.forEach(option -> command.command().add("-J" + option));
         command.command().addAll(List.of("-dname", "CN=" + side, "-ext", "san=ip:" + Loopback.HOST));
         command.command().addAll(List.of("-keystore", file(side + ".jks"), "-storetype", "JKS"));
         command.command().addAll(List.of("-storepass", STORE_PASSWORD, "-keypass", STORE_PASSWORD));

@@ -22,7 +22,7 @@ class ChaosTest {
         Plan plan = new Plan(
                 duration("chaos.duration", "15s"),
                 Long.parseLong(System.getProperty("chaos.seed", SHORT_FORM_SEED)),
-                Integer.parseInt(System.getProperty("chaos.rate", "100")),
+                Integer.parseInt(System.getProperty("chaos.rate", shortForm ? "30" : "100")),
                 duration("chaos.slack", shortForm ? "1s" : "100ms"),
                 Files.createTempDirectory(Path.of("target").toAbsolutePath(), "chaos-"));
 

@@ -37,7 +37,7 @@ class ManyKeysTest {
     }
 
     private void useKeysOnce(int count, Duration sweepAfter) throws Exception {
-        try (Ensemble server = Ensemble.ofOne().start()) {
+        try (Ensemble server = Ensemble.ofOne().fsync(false).start()) {
             Cluster.Member member = cluster.join(
                     cluster.builder().connectString(server.connectString()),
                     new EngineSettings("/locks", sweepAfter),

@@ -10,10 +10,12 @@ import io.github.zklock.LockRequest;
 import io.github.zklock.fixture.Cluster;
 import io.github.zklock.testbed.Relay;
 import java.time.Duration;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** The client gives up a session in an outage, and the servers still have it afterwards. */
+@Tag("client")
 class EndedSessionTest {
 
     @RegisterExtension

@@ -8,6 +8,7 @@ import io.github.zklock.HeldLock;
 import io.github.zklock.LockRequest;
 import io.github.zklock.fixture.Cluster;
 import java.time.Duration;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -16,6 +17,7 @@ import org.springframework.boot.test.system.OutputCaptureExtension;
 
 /** The server comes back empty, as a container with no volume does. */
 @ExtendWith(OutputCaptureExtension.class)
+@Tag("client")
 class WipedServerTest {
 
     private static final String ADVICE = "set every fence column back to 0";

@@ -102,7 +102,7 @@ class LivenessTest {
     @Test
     void theRootOutlivesItsLastInstanceSoWatchersSeeTheNextJoin() throws Exception {
         Ensemble eager = cluster.keep(Ensemble.ofOne()
-                .jvmOptions(List.of("-Dznode.container.checkIntervalMs=20"))
+                .property("znode.container.checkIntervalMs", "20")
                 .start());
         String there = "zk.connect-string=" + eager.connectString();
         CuratorFramework watcher = cluster.curator(builder -> builder.connectString(eager.connectString()));

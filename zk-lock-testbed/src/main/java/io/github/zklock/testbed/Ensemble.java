@@ -221,6 +221,12 @@ public final class Ensemble implements AutoCloseable {
             return this;
         }
 
+        /** Sets a system property of the servers. */
+        public Builder property(String name, String value) {
+            return jvmOptions(Stream.concat(jvmOptions.stream(), Stream.of("-D" + name + "=" + value))
+                    .toList());
+        }
+
         /** Puts a relay in front of each client port: {@link Server#clientLink()}. */
         public Builder relayClients() {
             relayClients = true;
