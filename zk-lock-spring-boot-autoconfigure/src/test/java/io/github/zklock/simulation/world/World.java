@@ -163,7 +163,7 @@ public final class World {
             queue(key).forEach(node -> referee.violations.add(Rule.NO_NODE_LEFT, key + " still has " + node));
         }
         for (Application one : applications()) {
-            if (!one.engine.localClaims("", 1).isEmpty() || one.client().watches() > 0) {
+            if (!one.engine.localClaims("", 1).isEmpty() || one.client().leavesWatches()) {
                 referee.violations.add(Rule.NO_NODE_LEFT, one + " still has a claim or a watch");
             }
         }

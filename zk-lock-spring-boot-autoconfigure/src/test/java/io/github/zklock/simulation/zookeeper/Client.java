@@ -53,6 +53,7 @@ public final class Client {
     private long seenZxid;
     private long lastHeard;
     private long lastSent;
+    private boolean watchesWereRefused;
     private boolean alive = true;
 
     /** Starts to connect, and tries {@code servers} in turn. */
@@ -86,9 +87,12 @@ public final class Client {
         return isConnected() && socket.flowing.isOpen() && socket.far.isOpen() && delivering.isOpen();
     }
 
-    /** How many watches its server keeps for it. */
-    public int watches() {
-        return isConnected() ? socket.far.watches() : 0;
+    /**
+     * Whether its server keeps a watch for it that it could have removed. One that a server refused to set again cannot
+     * be, and comes back with the next connection.
+     */
+    public boolean leavesWatches() {
+        return isConnected() && !watchesWereRefused && socket.far.hasWatches();
     }
 
     /** The server that it is with, or will try next. */
@@ -296,8 +300,10 @@ public final class Client {
             lastHeard = host.nanoTime();
             List<Request.Watch> known = watches.all();
             if (!known.isEmpty()) {
-                // Nobody learns whether this succeeded.
-                packets.addFirst(new Packet(new Request.SetWatches(seenZxid, known), ignored -> {}));
+                // The application never learns whether this succeeded.
+                packets.addFirst(new Packet(
+                        new Request.SetWatches(seenZxid, known),
+                        answer -> watchesWereRefused |= answer.code() == Code.THROTTLEDOP));
             }
             packets.forEach(packet -> transmit(packet.request()));
             listener.attemptSucceeded(attemptedAt);

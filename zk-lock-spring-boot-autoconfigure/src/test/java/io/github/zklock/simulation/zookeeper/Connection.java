@@ -54,8 +54,8 @@ final class Connection {
         return open;
     }
 
-    int watches() {
-        return dataWatches.size() + childWatches.size();
+    boolean hasWatches() {
+        return !dataWatches.isEmpty() || !childWatches.isEmpty();
     }
 
     void accept(long grantedTimeout) {
