@@ -272,6 +272,23 @@ class SelfCallsTest {
         public void run() {}
     }
 
+    interface Task extends Runnable {}
+
+    interface Tasks {
+        void add(Task task);
+    }
+
+    @Says({"AsASubtype.run()", "Tasks.add"})
+    static class AsASubtype implements Task {
+        public void join(Tasks tasks) {
+            tasks.add(this);
+        }
+
+        @Override
+        @ZkLock
+        public void run() {}
+    }
+
     @Says("UnderAnotherKey.checkout(long)")
     static class UnderAnotherKey extends Shop {
         @ZkLock("cart-#<id>")

@@ -198,7 +198,8 @@ public final class SelfCalls {
             if (visit.values.get(i) != Value.THIS || seenAs == null) {
                 continue;
             }
-            for (Method method : ReflectionUtils.getAllDeclaredMethods(seenAs)) {
+            for (Method method :
+                    seenAs.isInterface() ? seenAs.getMethods() : ReflectionUtils.getAllDeclaredMethods(seenAs)) {
                 Declaration callee = locked.get(Declarations.implementation(method, type));
                 if (callee != null) {
                     throw new InvalidZkLockException(

@@ -107,10 +107,10 @@ final class LockedPublisher {
             LockRequest request,
             Supplier<@Nullable HeldLock> callersHold,
             FluxSink<Object> sink) {
-        ReactiveKeys transaction = HAS_TRANSACTIONS ? ReactiveKeys.of(sink.contextView()) : null;
+        CallersTransaction transaction = HAS_TRANSACTIONS ? ReactiveKeys.of(sink.contextView()) : null;
         Admission.Surroundings around = new Admission.Surroundings(
                 sink.contextView().getOrDefault(KeyScope.class, null),
-                transaction != null ? transaction.scope : null,
+                transaction != null ? transaction.scope() : null,
                 callersHold);
         PendingLock pending = new PendingLock(locks, request, around);
         CompletableFuture<Void> left = new CompletableFuture<>();

@@ -17,13 +17,12 @@ import reactor.core.publisher.Mono;
 import reactor.util.context.ContextView;
 
 /** The keys that must stay taken until the reactive transactions around a call have ended. Loaded only with spring-tx. */
-final class ReactiveKeys implements TransactionSynchronization {
+final class ReactiveKeys implements CallersTransaction, TransactionSynchronization {
 
     /** Spring tells nobody when a transaction ends that another manager's has suspended. */
     private static final Duration POLL = Duration.ofMillis(5);
 
-    /** Shared with the transactions that this one runs in, and those that run in it. */
-    final KeyScope scope;
+    private final KeyScope scope;
 
     /** Whether each connection that was bound when the first call came is still in its transaction. */
     private final List<BooleanSupplier> connections;
@@ -37,7 +36,7 @@ final class ReactiveKeys implements TransactionSynchronization {
     }
 
     /** Null where the subscriber has no transaction. */
-    static @Nullable ReactiveKeys of(ContextView subscriber) {
+    static @Nullable CallersTransaction of(ContextView subscriber) {
         TransactionContext context = subscriber.getOrDefault(TransactionContext.class, null);
         if (context == null) {
             return null;
@@ -72,7 +71,13 @@ final class ReactiveKeys implements TransactionSynchronization {
         return holder::isSynchronizedWithTransaction;
     }
 
-    synchronized void keep(CallHold lock) {
+    @Override
+    public KeyScope scope() {
+        return scope;
+    }
+
+    @Override
+    public synchronized void keep(CallHold lock) {
         if (!ended) {
             for (SharedHold hold : lock.byKey.values()) {
                 if (!kept.contains(hold) && hold.retain()) {

@@ -16,6 +16,11 @@ class SlicesTest {
 
     @Nested
     @ContextConfiguration(classes = SlicedApplication.class)
+    @DataJpaTest
+    class JpaWithNoServer extends Slices.JpaWithNoServer {}
+
+    @Nested
+    @ContextConfiguration(classes = SlicedApplication.class)
     @WebMvcTest
     class Web extends Slices.Web {}
 

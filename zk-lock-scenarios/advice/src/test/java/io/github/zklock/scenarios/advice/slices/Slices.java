@@ -33,6 +33,15 @@ public final class Slices {
         }
     }
 
+    public abstract static class JpaWithNoServer {
+
+        @Test
+        protected void onlyARepositorysLockedMethodFails(@Autowired Products products) {
+            assertThat(products.count()).isZero();
+            assertThatThrownBy(() -> products.reserve(7)).hasMessageContaining("@EmbeddedZooKeeper");
+        }
+    }
+
     @EmbeddedZooKeeper
     public abstract static class Web {
 
