@@ -88,11 +88,6 @@
       <artifactId>kotlinx-coroutines-core-jvm</artifactId>
       <scope>test</scope>
     </dependency>
-    <dependency>
-      <groupId>org.springframework</groupId>
-      <artifactId>spring-core-test</artifactId>
-      <scope>test</scope>
-    </dependency>
   </dependencies>
 
   <build>
@@ -141,6 +136,21 @@
   </build>
 
   <profiles>
+    <profile>
+      <id>boot3</id>
+      <activation>
+        <property>
+          <name>!boot4</name>
+        </property>
+      </activation>
+      <dependencies>
+        <dependency>
+          <groupId>org.springframework</groupId>
+          <artifactId>spring-core-test</artifactId>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+    </profile>
     <profile>
       <id>boot4</id>
       <activation>

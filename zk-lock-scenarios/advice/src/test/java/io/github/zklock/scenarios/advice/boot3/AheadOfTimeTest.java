@@ -1,4 +1,4 @@
-package io.github.zklock.scenarios.advice;
+package io.github.zklock.scenarios.advice.boot3;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
