@@ -30,6 +30,7 @@ import org.apache.zookeeper.server.persistence.Util;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.springframework.test.util.ReflectionTestUtils;
 
 /** A server restarts from a snapshot that began before a key's node was deleted and made again. */
 @Tag("client")
@@ -134,11 +135,9 @@ class HiddenNodeTest {
     /** A snapshot is named after the zxid at which it began, and holds whatever it met on its way. */
     private void finishSnapshot(long began) throws Exception {
         ZooKeeperServer server = cluster.server();
-        File snapshot = server.getTxnLogFactory()
-                .save(
-                        server.getZKDatabase().getDataTree(),
-                        server.getZKDatabase().getSessionWithTimeOuts(),
-                        true);
+        // By name, because its result type differs between ZooKeeper's releases.
+        ReflectionTestUtils.invokeMethod(server, "takeSnapshot", true);
+        File snapshot = server.getTxnLogFactory().findMostRecentSnapshot();
         Files.move(snapshot.toPath(), snapshot.toPath().resolveSibling(Util.makeSnapshotName(began)));
     }
 
