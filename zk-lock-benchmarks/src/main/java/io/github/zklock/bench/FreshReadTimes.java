@@ -9,6 +9,8 @@ import io.github.zklock.template.GrantHook;
 import io.github.zklock.template.GrantHooks;
 import jakarta.persistence.EntityManager;
 import jakarta.persistence.EntityManagerFactory;
+import java.lang.management.ManagementFactory;
+import java.lang.management.ThreadMXBean;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -25,11 +27,12 @@ import org.springframework.transaction.support.TransactionSynchronizationManager
 
 /**
  * Times a grant with entities in the persistence context, beside the query that read them, in the shop on in-memory H2
- * and an embedded ZooKeeper. The kinds of call take turns, and each figure is a median.
+ * and an embedded ZooKeeper. The kinds of call take turns, and each figure is the median of the caller's processor time, which includes H2's and leaves out the wait for ZooKeeper.
  */
 public final class FreshReadTimes {
 
-    private static final int ROUNDS = 200;
+    private static final ThreadMXBean THREADS = ManagementFactory.getThreadMXBean();
+    private static final int ROUNDS = 100;
     private static final int HOOK_CALLS = 100_000;
 
     private final Map<String, List<Long>> nanos = new LinkedHashMap<>();
@@ -100,10 +103,11 @@ public final class FreshReadTimes {
     }
 
     private void time(String what, int calls, Runnable call) {
-        long start = System.nanoTime();
+        long start = THREADS.getCurrentThreadCpuTime();
         for (int i = 0; i < calls; i++) {
             call.run();
         }
-        nanos.computeIfAbsent(what, first -> new ArrayList<>()).add((System.nanoTime() - start) / calls);
+        nanos.computeIfAbsent(what, first -> new ArrayList<>())
+                .add((THREADS.getCurrentThreadCpuTime() - start) / calls);
     }
 }

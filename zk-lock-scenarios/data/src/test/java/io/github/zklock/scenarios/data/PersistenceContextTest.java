@@ -297,6 +297,18 @@ class PersistenceContextTest {
     }
 
     @Test
+    void aLazyAttributeThatHasBeenReadIsReadAgain() {
+        long account = newAccount();
+        store.inView(() -> {
+            Account read = store.entities.find(Account.class, account);
+            assertThat(read.terms).isNull();
+            store.rival(account, "UPDATE account SET terms = 'New', version = 1 WHERE id = ?");
+
+            locked(() -> assertThat(read.terms).isEqualTo("New"));
+        });
+    }
+
+    @Test
     void aVersionedEntityIsWrittenWithItsNewVersion() {
         long account = newAccount();
         store.inView(() -> {

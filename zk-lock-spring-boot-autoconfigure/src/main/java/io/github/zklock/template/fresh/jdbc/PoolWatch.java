@@ -173,6 +173,12 @@ public final class PoolWatch implements GrantHook {
             holders.remove(this);
         }
 
+        /** A new object's own hash code would cost a plain call more than all the rest of this. */
+        @Override
+        public int hashCode() {
+            return key.hashCode() ^ thread.hashCode();
+        }
+
         /** No pool says who waits for it, so the thread's stack must. */
         boolean starves(long now) {
             Thread.State state = thread.getState();

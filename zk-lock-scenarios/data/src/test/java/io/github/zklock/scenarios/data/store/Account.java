@@ -1,6 +1,8 @@
 package io.github.zklock.scenarios.data.store;
 
+import jakarta.persistence.Basic;
 import jakarta.persistence.Entity;
+import jakarta.persistence.FetchType;
 import jakarta.persistence.Id;
 import jakarta.persistence.Lob;
 import jakarta.persistence.Version;
@@ -18,5 +20,6 @@ public class Account {
     public int balance;
 
     @Lob
+    @Basic(fetch = FetchType.LAZY)
     public String terms;
 }
