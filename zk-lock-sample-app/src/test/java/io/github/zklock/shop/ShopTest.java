@@ -6,16 +6,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.github.zklock.DistributedLockTemplate;
 import io.github.zklock.HeldLock;
 import io.github.zklock.web.Applications;
-import io.github.zklock.web.Browser;
 import io.github.zklock.web.Http;
 import io.github.zklock.web.Http.Answer;
-import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -117,28 +114,5 @@ class ShopTest {
         assertThatThrownBy(() -> inventory.fenceAndFind(1, paused)).hasMessageContaining("A later holder");
         assertThatThrownBy(() -> inventory.restock(1, 5, paused)).hasMessageContaining("A later holder");
         assertThat(inventory.all()).extracting(Product::stock).containsOnly(100);
-    }
-
-    @Test
-    @Tag("browser")
-    void theHomePageShowsTheOversellingAndTheCure() throws IOException {
-        try (Browser browser = new Browser(http.url("/"))) {
-            browser.awaitText("#instances", "port " + http.port());
-
-            browser.click("#unlocked .send");
-            browser.awaitText("#unlocked .verdict", "Oversold by");
-            browser.click("#locked .send");
-            browser.awaitText("#locked .verdict", "None oversold: 100 buyers");
-            browser.click("#buy-cart");
-            browser.awaitText("#cart", "99 left");
-            browser.screenshot("shop");
-            assertThat(inventory.find(Shop.UNLOCKED_PRODUCT).sold()).isGreaterThan(100);
-
-            browser.click("#locked .restock");
-            browser.awaitText("#locked .stock", "100");
-            browser.click("#dashboard");
-            browser.awaitText("#connection", "Connected");
-            assertThat(browser.count("button.bad")).isZero();
-        }
     }
 }

@@ -5,106 +5,349 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.zklock.DistributedLockTemplate;
 import io.github.zklock.HeldLock;
+import io.github.zklock.LeaderElection;
+import io.github.zklock.LockLostException;
 import io.github.zklock.LockMode;
 import io.github.zklock.LockRequest;
 import io.github.zklock.testbed.Loopback;
+import io.github.zklock.testbed.Relay;
+import jakarta.servlet.Filter;
+import jakarta.servlet.http.HttpServletRequest;
 import java.io.IOException;
 import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.time.format.DateTimeFormatter;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.IntStream;
 import org.apache.curator.framework.CuratorFramework;
 import org.apache.zookeeper.CreateMode;
+import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.openqa.selenium.Keys;
 import org.springframework.boot.WebApplicationType;
 import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.context.annotation.Bean;
 
+/** Two instances. The browser reaches the first, on Spring MVC, over a link that can fail; the second runs WebFlux. */
 @Tag("browser")
 class DashboardTest {
 
-    private static final Duration LONG = Duration.ofMinutes(5);
+    private static final AtomicReference<Lost> lostOfNextDelete = new AtomicReference<>();
 
-    private final int zooKeeperPort = Loopback.freePort();
-    private ConfigurableApplicationContext shop;
-    private ConfigurableApplicationContext billing;
+    private static ConfigurableApplicationContext shop;
+    private static ConfigurableApplicationContext billing;
+    private static Relay link;
+    private static String dashboard;
 
-    @BeforeEach
-    void startTwoInstances() {
-        shop = instance("shop").run("--zk.embedded.enabled=true", "--zk.embedded.port=" + zooKeeperPort);
+    @RegisterExtension
+    final Browser browser = new Browser();
+
+    private final List<CompletableFuture<HeldLock>> calls = new ArrayList<>();
+
+    @BeforeAll
+    static void startTwoInstances() {
+        int port = Loopback.freePort();
+        shop = instance("shop").sources(Mishaps.class).run("--zk.embedded.enabled=true", "--zk.embedded.port=" + port);
         billing = instance("billing")
                 .web(WebApplicationType.REACTIVE)
-                .run(
-                        "--zk.connect-string=" + Loopback.address(zooKeeperPort),
-                        "--management.endpoints.web.base-path=/manage");
+                .run("--zk.connect-string=" + Loopback.address(port), "--management.endpoints.web.base-path=/manage");
+        link = Relay.to(Http.of(shop).port());
+        dashboard = new Http(link.port()).url("/actuator/zklocks/dashboard");
     }
 
-    @AfterEach
-    void stop() {
+    @AfterAll
+    static void stop() {
+        link.close();
         billing.close();
         shop.close();
     }
 
+    @AfterEach
+    void freeAllKeys() {
+        link.heal();
+        for (CompletableFuture<HeldLock> call : calls) {
+            if (!call.cancel(true)) {
+                try {
+                    call.join().close();
+                } catch (LockLostException released) {
+                    // The test took it away.
+                }
+            }
+        }
+    }
+
     @Test
     void anOperatorFindsAHolderReadsItsNodeAndReleasesIt() throws IOException {
-        HeldLock stuck = ask(billing, LockRequest.of("product-42")).join();
-        CompletableFuture<HeldLock> waiter = ask(shop, LockRequest.of("product-42"));
-        ask(billing, LockRequest.of("leader:invoicing")).join();
-        for (ConfigurableApplicationContext instance : new ConfigurableApplicationContext[] {shop, billing}) {
+        HeldLock stuck = hold(billing, "product-42");
+        hold(billing, "leader:invoicing");
+        for (ConfigurableApplicationContext instance : List.of(shop, billing)) {
             ask(instance, LockRequest.of("catalog").mode(LockMode.READ)).join();
             ask(instance, LockRequest.of("pdf-export").permits(3)).join();
         }
+        DistributedLockTemplate locks = shop.getBean(DistributedLockTemplate.class);
+        assertThat(locks.tryAcquire("product-42", Duration.ofMillis(300))).isEmpty();
+        CompletableFuture<HeldLock> waiter = ask(shop, LockRequest.of("product-42"));
 
-        try (HeldLock order = shop.getBean(DistributedLockTemplate.class).acquire("order-1007");
-                Browser browser = new Browser(Http.of(shop).url("/actuator/zklocks/dashboard"))) {
+        try (HeldLock order = locks.acquire("order-1007")) {
+            browser.open(dashboard);
             browser.awaitText("#keys", "product-42", "billing at", "waits", Long.toString(order.fencingToken()));
             browser.awaitText("#leaders", "leader:invoicing", "leads");
             browser.awaitText("#instances", "shop", "billing", "(this)");
             browser.awaitText("#local", "order-1007", Thread.currentThread().getName());
+            browser.awaitText("#hottest", "product-42");
             browser.click("#keys button.text[title^='/locks/product-42/']");
             browser.awaitText("#znode", "billing", "ephemeralOwner");
+            assertThat(browser.count("section .as-of:not(:empty)")).isEqualTo(browser.count("section"));
             browser.screenshot("dashboard");
+        }
 
-            browser.find("#prefix").sendKeys("prod");
-            browser.eventually(() -> assertThat(browser.find("#keys").getText()).doesNotContain("catalog"));
-            assertThat(browser.console()).isEmpty();
-            browser.click("#keys button.bad");
-            browser.confirm();
+        browser.click(release("product-42"));
+        assertThat(browser.confirm()).contains("\"product-42\" from billing");
+        browser.awaitText("#messages", "Released \"product-42\"");
+        eventually(() -> !stuck.isHeld() && waiter.isDone());
+        assertThat(waiter.join().isHeld()).isTrue();
+    }
 
-            browser.awaitText("#notices", "Deleted");
-            eventually().until(() -> !stuck.isHeld() && waiter.isDone());
-            assertThat(waiter.join().isHeld()).isTrue();
+    @Test
+    void keysAndNamesStayText() throws Exception {
+        String key = "<script>alert(1)</script>\n<b>second line";
+        String name = "<img src=x onerror=alert(1)>";
+        CuratorFramework client = shop.getBean(CuratorFramework.class);
+        hold(billing, key);
+        client.create().withMode(CreateMode.EPHEMERAL).forPath("/monitor/" + name, new byte[] {'<', 'b', '>'});
+
+        browser.open(Http.of(billing).url("/manage/zklocks/dashboard/"));
+        browser.awaitText("#keys", key);
+        browser.awaitText("#local", key);
+        browser.click("#instances button[title*='img']");
+        browser.awaitText("#znode", name, "<b>");
+        browser.click("#keys .release");
+        browser.confirm();
+        browser.awaitText("#messages", "Released", "<script>");
+
+        assertThat(browser.count("body script, body img, body b")).isZero();
+        browser.awaitText("#local", "No call holds");
+        client.delete().forPath("/monitor/" + name);
+    }
+
+    @Test
+    void whenTheAnswerToAReleaseIsLostThePageFindsOutWhatHappened() {
+        HeldLock held = hold(billing, "k");
+        browser.open(dashboard);
+
+        releaseAndLose(Lost.REQUEST);
+        browser.awaitText("#messages", "still holds \"k\"");
+        assertThat(held.isHeld()).isTrue();
+
+        releaseAndLose(Lost.ANSWER);
+        browser.awaitText("#messages", "on \"k\" has ended");
+        eventually(() -> !held.isHeld());
+    }
+
+    @Test
+    void aRowStaysUnderThePointerWhileKeysAboveItComeAndGo() {
+        HeldLock above = hold(billing, "b");
+        HeldLock pointed = hold(billing, "m");
+        hold(billing, "x");
+        browser.open(dashboard);
+        browser.awaitCount("#keys .release", 3);
+        browser.pointAt(release("m"));
+        Object place = browser.find(release("m")).getRect();
+
+        hold(billing, "a1");
+        hold(billing, "a2");
+        above.close();
+        pointed.close();
+
+        browser.awaitCount("#keys tr.gone", 2);
+        browser.awaitText("#keys", "a1", "a2");
+        assertThat(browser.find(release("m")).getRect()).isEqualTo(place);
+        assertThat(browser.find(release("m")).getDomAttribute("aria-disabled")).isEqualTo("true");
+        browser.pointAt("h1");
+        browser.eventually(() -> assertThat(shownKeys()).containsExactly("a1", "a2", "x"));
+    }
+
+    @Test
+    void theFocusStaysWithItsKeyAndTheKeyboardAloneReleasesIt() {
+        HeldLock held = hold(billing, "m");
+        browser.open(dashboard);
+        browser.awaitCount("#keys .release", 1);
+        browser.press(Keys.TAB, Keys.TAB, Keys.TAB, Keys.ENTER);
+        browser.awaitText("#znode", "/locks/m", "numChildren");
+        browser.press(Keys.ESCAPE, Keys.TAB, Keys.TAB);
+        assertThat(browser.text("#znode")).isEmpty();
+
+        hold(billing, "a");
+        browser.eventually(() -> assertThat(shownKeys()).containsExactly("a", "m"));
+        browser.press(Keys.ENTER);
+
+        assertThat(browser.confirm()).contains("\"m\"");
+        browser.awaitCount("#keys tr.gone", 1);
+        assertThat(browser.focused()).isEqualTo(browser.find(release("m")));
+        eventually(() -> !held.isHeld());
+    }
+
+    @Test
+    void theMessageOfAReleaseFarDownThePageIsSeenAndGoes() {
+        holdProducts(60);
+        browser.open(dashboard);
+
+        browser.click(release("product-9"));
+        browser.confirm();
+
+        browser.awaitText("#messages", "Released");
+        assertThat(browser.isOnScreen("#messages .notice")).isTrue();
+        assertThat(browser.isOnScreen("#keys h2")).isFalse();
+        browser.awaitCount("#messages .notice", 0);
+    }
+
+    @Test
+    void theExactKeyComesFirstAndASpaceAfterItIsIgnored() {
+        holdProducts(500);
+        browser.open(dashboard);
+        browser.awaitText("#left-out", "100 of 500 keys");
+
+        browser.find("#prefix").sendKeys("product-4 ");
+
+        browser.awaitText("#keys .count", "111");
+        assertThat(shownKeys()).startsWith("product-4", "product-40");
+        assertThat(browser.text("#keys tr.exact td")).isEqualTo("product-4");
+        assertThat(browser.text("#local tbody td")).isEqualTo("product-4");
+    }
+
+    @Test
+    void theAddressBringsBackTheFilterAndTheOpenNodeAlsoWithASlash() {
+        hold(billing, "a&b #1%");
+        hold(billing, "other");
+        browser.open(dashboard);
+        browser.find("#prefix").sendKeys("a&b #");
+        browser.eventually(() -> assertThat(shownKeys()).containsExactly("a&b #1%"));
+        browser.click("#keys button.text");
+        String shared = browser.address();
+
+        for (String address : List.of(shared, shared.replace("/dashboard?", "/dashboard/?"))) {
+            browser.open(address);
+
+            browser.awaitText("#znode", "/locks/a&b #1%25", "numChildren");
+            assertThat(browser.find("#prefix").getDomProperty("value")).isEqualTo("a&b #");
+            assertThat(shownKeys()).containsExactly("a&b #1%");
         }
     }
 
     @Test
-    void keysAndNamesStayTextAndAnOutageIsShown() throws Exception {
-        String key = "<script>alert(1)</script>\n<b>second line";
-        String name = "<img src=x onerror=alert(1)>";
+    void aPhoneShowsEverythingWithoutScrollingSideways() throws IOException {
+        hold(billing, "product-42");
+        ask(shop, LockRequest.of("product-42"));
+        hold(shop, "tenant-7f3a9c1e4b2d/invoice/2027-000184/attachments/original");
+        browser.resize(390, 800);
+        browser.open(dashboard);
+        browser.awaitText("#keys", "waits", "billing at");
 
-        try (Browser browser = new Browser(Http.of(billing).url("/manage/zklocks/dashboard"))) {
-            browser.awaitText("#keys", "No held key");
-            ask(billing, LockRequest.of(key)).join();
-            shop.getBean(CuratorFramework.class)
-                    .create()
-                    .withMode(CreateMode.EPHEMERAL)
-                    .forPath("/monitor/" + name, new byte[] {'<', 'b', '>'});
-
-            browser.awaitText("#keys", key);
-            browser.awaitText("#instances", name);
-            browser.click("#instances button[title*='img']");
-            browser.awaitText("#znode", name, "<b>");
-            assertThat(browser.count("body script, body img, body b")).isZero();
-            assertThat(browser.console()).isEmpty();
-
-            billing.close();
-            browser.awaitText("#notices", "may be out of date");
-        }
+        assertThat(browser.scrollsSideways()).isFalse();
+        assertThat(browser.isOnScreen(release("product-42"))).isTrue();
+        assertThat(browser.find("#keys tbody td").getSize().getWidth()).isGreaterThan(150);
+        browser.screenshot("dashboard-phone");
+        browser.click("#keys button.text");
+        browser.awaitText("#znode", "numChildren");
+        assertThat(browser.isOnScreen("#znode .close")).isTrue();
     }
 
-    private static CompletableFuture<HeldLock> ask(ConfigurableApplicationContext instance, LockRequest request) {
-        return instance.getBean(DistributedLockTemplate.class).acquireAsync(request.waitFor(LONG));
+    @Test
+    void aWrongClockInTheBrowserChangesNothing() {
+        browser.prepare("""
+                const skew = 100_000_000, Right = Date;
+                Date = class extends Right {
+                  constructor(...given) { super(...given.length ? given : [Right.now() + skew]); }
+                  static now() { return Right.now() + skew; }
+                };
+                """);
+        Instant before = Instant.now();
+        hold(shop, "k");
+        browser.open(dashboard);
+        browser.awaitText("#keys", "holds");
+
+        assertThat(browser.text("#keys tbody td:nth-child(4)")).matches("[0-9.]+ m?s");
+        browser.awaitCount(".stale", 0);
+        String shown = browser.text("#keys .as-of");
+        DateTimeFormatter time = DateTimeFormatter.ofPattern("'as of' HH:mm:ss").withZone(ZoneId.systemDefault());
+        assertThat(IntStream.range(0, 120).mapToObj(second -> time.format(before.plusSeconds(second))))
+                .contains(shown);
+    }
+
+    @Test
+    void releasingALeaderHandsItsRoleToTheNextCandidate() {
+        LeaderElection first = billing.getBean(LeaderElection.class);
+        LeaderElection second = shop.getBean(LeaderElection.class);
+        first.standFor("mailer");
+        eventually(() -> first.isLeader("mailer"));
+        second.standFor("mailer");
+        browser.open(dashboard);
+        browser.awaitText("#leaders tbody tr:first-child", "leader:mailer", "leads", "billing");
+        browser.awaitText("#leaders tbody tr:last-child", "stands", "shop");
+
+        browser.click("#leaders .release");
+        browser.confirm();
+
+        browser.awaitText("#leaders tr:has(.pill.good)", "leads", "shop");
+        eventually(() -> second.isLeader("mailer") && !first.isLeader("mailer"));
+        first.withdraw("mailer");
+        second.withdraw("mailer");
+    }
+
+    @Test
+    void nothingLooksCurrentWhileTheApplicationHangsOrThePageIsPaused() {
+        browser.open(dashboard);
+        browser.awaitText("#connection", "Connected");
+
+        link.stall();
+        browser.awaitText("#trouble", "answer");
+        assertThat(browser.count("main section:not(.stale)")).isZero();
+        link.heal();
+        browser.awaitCount("main .stale", 0);
+        browser.click("#live");
+
+        browser.awaitText("#connection", "Paused");
+        assertThat(browser.count("main section:not(.stale)")).isZero();
+    }
+
+    private void releaseAndLose(Lost lost) {
+        lostOfNextDelete.set(lost);
+        browser.click(release("k"));
+        browser.confirm();
+        browser.awaitText("#messages .notice:last-child", "unknown whether \"k\" was released");
+        link.heal();
+    }
+
+    private List<Object> shownKeys() {
+        return List.copyOf((List<?>) browser.run(
+                "return [...document.querySelectorAll('#keys td:first-child button')].map(key => key.textContent)"));
+    }
+
+    private static String release(String key) {
+        return "#keys .release[title^='Delete /locks/" + key + "/']";
+    }
+
+    private void holdProducts(int count) {
+        ask(shop, LockRequest.of(IntStream.range(0, count).mapToObj(id -> "product-" + id).toList())).join();
+    }
+
+    private HeldLock hold(ConfigurableApplicationContext instance, String key) {
+        return ask(instance, LockRequest.of(key)).join();
+    }
+
+    private CompletableFuture<HeldLock> ask(ConfigurableApplicationContext instance, LockRequest request) {
+        CompletableFuture<HeldLock> call = Applications.ask(instance, request);
+        calls.add(0, call);
+        return call;
     }
 
     private static SpringApplicationBuilder instance(String name) {
@@ -112,8 +355,32 @@ class DashboardTest {
                 .properties(
                         Applications.NO_LOGIN,
                         "spring.application.name=" + name,
-                        "spring.lifecycle.timeout-per-shutdown-phase=100ms",
-                        "zk.monitor.address=" + Loopback.HOST,
                         "management.endpoint.zklocks.access=unrestricted");
+    }
+
+    private enum Lost {
+        REQUEST,
+        ANSWER
+    }
+
+    static class Mishaps {
+
+        /** Cuts the browser's link during a {@code DELETE}, before or after the endpoint has acted on it. */
+        @Bean
+        Filter linkCutter() {
+            return (request, response, chain) -> {
+                boolean deletes = ((HttpServletRequest) request).getMethod().equals("DELETE");
+                Lost lost = deletes ? lostOfNextDelete.getAndSet(null) : null;
+                if (lost == Lost.ANSWER) {
+                    link.swallowReplies();
+                }
+                if (lost != Lost.REQUEST) {
+                    chain.doFilter(request, response);
+                }
+                if (lost != null) {
+                    link.cut();
+                }
+            };
+        }
     }
 }

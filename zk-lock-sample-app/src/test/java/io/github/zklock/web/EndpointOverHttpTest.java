@@ -44,7 +44,7 @@ class EndpointOverHttpTest {
                 HeldLock lock =
                         application.getBean(DistributedLockTemplate.class).acquire(KEY)) {
             Http http = Http.of(application);
-            for (String path : List.of("", "/dashboard", "/dashboard.js", "/znode")) {
+            for (String path : List.of("", "/dashboard", "/dashboard/", "/dashboard/dom.js", "/dashboard.js", "/znode", "/csrf")) {
                 assertThat(http.get("/actuator/zklocks" + path).status()).isEqualTo(401);
             }
 
@@ -65,7 +65,11 @@ class EndpointOverHttpTest {
             assertThat(page.body()).contains("dashboard.js").doesNotContain("//");
             assertThat(http.get("/actuator/zklocks/dashboard.js", LOGIN).contentType())
                     .startsWith("text/javascript");
-            assertThat(http.get("/actuator/zklocks/other", LOGIN).status()).isEqualTo(404);
+            for (String other : List.of("other", "other.js", "DashboardFiles.class", "dashboard/other")) {
+                assertThat(http.get("/actuator/zklocks/" + other, LOGIN).status()).isEqualTo(404);
+            }
+            assertThat(http.get("/actuator/zklocks/dashboard/", LOGIN).body()).isEqualTo(page.body());
+            assertThat(http.get("/actuator/zklocks/csrf", LOGIN).json().has("X-CSRF-TOKEN")).isTrue();
             assertThat(http.get("/actuator/zklocks?limit=many", LOGIN).status()).isEqualTo(400);
             assertThat(http.get("/actuator/health").json().get("status").textValue())
                     .isEqualTo("UP");
@@ -91,7 +95,7 @@ class EndpointOverHttpTest {
     @Test
     void aForcedReleaseIsLoggedWithTheOperatorsName(CapturedOutput log) {
         try (ConfigurableApplicationContext application =
-                behindLogin().sources(Security.class).run("--management.endpoint.zklocks.access=unrestricted")) {
+                behindLogin().sources(SecurityWithoutCsrf.class).run("--management.endpoint.zklocks.access=unrestricted")) {
             HeldLock lock = application.getBean(DistributedLockTemplate.class).acquire(KEY);
             Http http = Http.of(application);
             JsonNode holder = http.get("/actuator/zklocks", LOGIN).json().at("/keys/0/holders/0");
@@ -113,7 +117,6 @@ class EndpointOverHttpTest {
 
     private static SpringApplicationBuilder embedded() {
         return Applications.plain()
-                .sources(NettyForWebFlux.class)
                 .properties("zk.embedded.enabled=true", "zk.embedded.port=0");
     }
 
@@ -125,17 +128,8 @@ class EndpointOverHttpTest {
                         "spring.security.user.roles=OPERATOR");
     }
 
-    /** WebFlux's own server. Boot would pick the shop's Tomcat, which under load drops a kept-alive connection. */
-    static class NettyForWebFlux {
-
-        @Bean
-        @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.REACTIVE)
-        NettyReactiveWebServerFactory netty() {
-            return new NettyReactiveWebServerFactory();
-        }
-    }
-
-    static class Security {
+    /** For scripts, which have no session to keep a token in. */
+    static class SecurityWithoutCsrf {
 
         @Bean
         SecurityFilterChain lockOperators(HttpSecurity http) throws Exception {

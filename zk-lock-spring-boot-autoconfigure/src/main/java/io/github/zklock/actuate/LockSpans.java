@@ -12,47 +12,32 @@ import io.micrometer.tracing.Tracer;
 final class LockSpans implements LockObserver {
 
     private final Tracer tracer;
-    private final LockObserver next;
 
-    LockSpans(Tracer tracer, LockObserver next) {
+    LockSpans(Tracer tracer) {
         this.tracer = tracer;
-        this.next = next;
     }
 
     @Override
     public Call start(LockRequest request) {
-        Call call = next.start(request);
         Span parent = tracer.currentSpan();
         if (parent == null || parent.isNoop()) {
-            return call;
+            return Call.NONE;
         }
         Span span = tracer.nextSpan().name("zklock wait").tag("name", request.name());
-        return new TracedCall(span.start(), call);
+        return new TracedCall(span.start());
     }
 
-    private record TracedCall(Span span, Call next) implements Call {
+    private record TracedCall(Span span) implements Call {
 
         @Override
         public void acquired() {
             end(Outcome.ACQUIRED);
-            next.acquired();
         }
 
         @Override
         public void failed(Throwable error) {
             // The error itself stays off the span, because its message has the key.
             end(Outcome.of(error));
-            next.failed(error);
-        }
-
-        @Override
-        public void lost() {
-            next.lost();
-        }
-
-        @Override
-        public void released() {
-            next.released();
         }
 
         private void end(Outcome outcome) {

@@ -1,5 +1,6 @@
 package io.github.zklock.actuate;
 
+import io.github.zklock.actuate.report.Connection;
 import io.github.zklock.autoconfigure.ZkLockAutoConfiguration;
 import io.github.zklock.engine.LockEngine;
 import org.springframework.beans.factory.annotation.Qualifier;

@@ -8,6 +8,7 @@ import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.binder.MeterBinder;
 import io.micrometer.tracing.Tracer;
+import java.util.List;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.annotation.Qualifier;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
@@ -19,7 +20,7 @@ import org.springframework.context.annotation.Primary;
 
 /** Meters where the application has a {@code MeterRegistry}, and spans where it has a {@code Tracer}. */
 @AutoConfiguration(
-        after = ZkLockAutoConfiguration.class,
+        after = {ZkLockAutoConfiguration.class, ZkLocksEndpointAutoConfiguration.class},
         afterName = {
             "org.springframework.boot.actuate.autoconfigure.metrics.CompositeMeterRegistryAutoConfiguration",
             "org.springframework.boot.micrometer.metrics.autoconfigure.CompositeMeterRegistryAutoConfiguration"
@@ -60,12 +61,17 @@ public final class ZkLockMetricsAutoConfiguration {
     static class Spans {
 
         @Bean
-        @Primary
-        LockObserver zkLockSpans(
-                ObjectProvider<Tracer> tracers, @Qualifier("zkLockMetrics") ObjectProvider<LockObserver> metrics) {
-            LockObserver next = metrics.getIfAvailable(() -> LockObserver.NONE);
+        LockObserver zkLockSpans(ObjectProvider<Tracer> tracers) {
             Tracer tracer = tracers.getIfUnique();
-            return tracer == null ? next : new LockSpans(tracer, next);
+            return tracer == null ? LockObserver.NONE : new LockSpans(tracer);
         }
+    }
+
+    /** The template takes one observer. */
+    @Bean
+    @Primary
+    @ConditionalOnBean(LockObserver.class)
+    LockObserver zkLockObservers(List<LockObserver> observers) {
+        return ObserverPair.joining(observers);
     }
 }

@@ -1,6 +1,14 @@
 package io.github.zklock.actuate;
 
 import io.github.zklock.ClusterMonitor;
+import io.github.zklock.actuate.dashboard.CsrfTokens;
+import io.github.zklock.actuate.dashboard.CsrfTokensConfiguration;
+import io.github.zklock.actuate.dashboard.DashboardFiles;
+import io.github.zklock.actuate.report.HotKeys;
+import io.github.zklock.actuate.report.LocksReport;
+import io.github.zklock.actuate.report.Reporter;
+import io.github.zklock.actuate.report.SideSession;
+import io.github.zklock.actuate.report.Znode;
 import io.github.zklock.autoconfigure.ZkLockAutoConfiguration;
 import io.github.zklock.autoconfigure.ZkProperties;
 import io.github.zklock.engine.LockEngine;
@@ -19,6 +27,7 @@ import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Import;
 import org.springframework.context.annotation.ImportRuntimeHints;
 import org.springframework.core.env.Environment;
 
@@ -26,27 +35,45 @@ import org.springframework.core.env.Environment;
 @AutoConfiguration(after = ZkLockAutoConfiguration.class)
 @ConditionalOnClass(ConditionalOnAvailableEndpoint.class)
 @ConditionalOnBean(name = LockEngine.BEAN)
+@ConditionalOnAvailableEndpoint(ZkLocksEndpoint.class)
+@Import(CsrfTokensConfiguration.class)
 @ImportRuntimeHints(ZkLocksEndpointAutoConfiguration.Hints.class)
 public final class ZkLocksEndpointAutoConfiguration {
 
     @Bean
-    @ConditionalOnAvailableEndpoint
+    HotKeys zkLockHotKeys() {
+        return new HotKeys(System::nanoTime);
+    }
+
+    @Bean
+    SideSession zkLockSideSession(@Qualifier(LockEngine.BEAN) LockEngine engine) {
+        return new SideSession(engine);
+    }
+
+    @Bean
     ZkLocksEndpoint zkLocksEndpoint(
             @Qualifier(LockEngine.BEAN) LockEngine engine,
+            SideSession session,
+            HotKeys hotKeys,
             ZkProperties properties,
             ObjectProvider<ClusterMonitor> monitors,
+            ObjectProvider<CsrfTokens> csrfTokens,
             EndpointAccessResolver access,
             Environment environment) {
         ClusterMonitor monitor = monitors.getIfAvailable();
         List<String> roots = monitor == null
                 ? List.of(engine.root())
                 : List.of(engine.root(), properties.monitor().root());
-        return new ZkLocksEndpoint(engine, monitor, roots, grantsRelease(access, environment));
+        return new ZkLocksEndpoint(
+                new Reporter(engine, session, monitor, hotKeys, roots),
+                new NodeBrowser(session, roots),
+                new ForcedRelease(session, engine.root(), grantsRelease(access, environment)),
+                csrfTokens.getIfAvailable(() -> CsrfTokens.NONE));
     }
 
     /** Only the endpoint's own property grants it, within the cap that the application sets for all endpoints. */
     private static boolean grantsRelease(EndpointAccessResolver access, Environment environment) {
-        return environment.getProperty(ZkLocksEndpoint.ACCESS_PROPERTY, Access.class) == Access.UNRESTRICTED
+        return environment.getProperty(ForcedRelease.ACCESS_PROPERTY, Access.class) == Access.UNRESTRICTED
                 && access.accessFor(EndpointId.of(ZkLocksEndpoint.ID), Access.READ_ONLY) == Access.UNRESTRICTED;
     }
 
@@ -54,10 +81,10 @@ public final class ZkLocksEndpointAutoConfiguration {
 
         @Override
         public void registerHints(RuntimeHints hints, @Nullable ClassLoader classLoader) {
-            hints.resources().registerPattern("io/github/zklock/actuate/dashboard.*");
+            DashboardFiles.PATTERNS.forEach(hints.resources()::registerPattern);
             new BindingReflectionHintsRegistrar()
                     .registerReflectionHints(
-                            hints.reflection(), LocksReport.class, Znode.class, ZkLocksEndpoint.Message.class);
+                            hints.reflection(), LocksReport.class, Znode.class, Answers.Message.class);
         }
     }
 }

@@ -46,6 +46,11 @@ public final class LockEngine extends EngineCore {
         return connector.newSideClient();
     }
 
+    /** A {@linkplain #newSideClient() side client} that takes replies of up to {@code largestReply} bytes. */
+    public CuratorFramework newSideClient(int largestReply) {
+        return connector.newSideClient(largestReply);
+    }
+
     /** The latest transaction that a reply on this session has named; 0 before the first. It takes no request. */
     public long lastSeenZxid() {
         return connector.lastSeenZxid();

@@ -4,6 +4,7 @@ import static io.github.zklock.testbed.Patience.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.zklock.HeldLock;
+import io.github.zklock.actuate.report.LocksReport;
 import io.github.zklock.fixture.Cluster;
 import java.util.List;
 import java.util.Map;

@@ -4,6 +4,7 @@ import static io.github.zklock.testbed.Patience.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assertions.assertTimeout;
 
+import io.github.zklock.actuate.report.LocksReport;
 import io.github.zklock.testbed.Ensemble;
 import io.github.zklock.testbed.Relay;
 import java.time.Duration;
@@ -32,7 +33,8 @@ class HealthTest {
                                 .getBody();
                         assertThat(report.connection().up()).isFalse();
                         assertThat(report.instances()).hasSize(1);
-                        assertThat(report.leftOut()).singleElement().asString().contains("did not answer");
+                        assertThat(report.unanswered()).contains("cannot be reached");
+                        assertThat(String.join(" ", report.leftOut())).contains("keys are missing", "last seen");
 
                         link.heal();
                         awaitStatus(indicator, Status.UP);

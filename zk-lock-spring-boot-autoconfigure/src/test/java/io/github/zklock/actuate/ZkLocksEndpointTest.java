@@ -11,9 +11,12 @@ import io.github.zklock.HeldLock;
 import io.github.zklock.LockLostException;
 import io.github.zklock.LockMode;
 import io.github.zklock.LockRequest;
-import io.github.zklock.actuate.LocksReport.Caller;
-import io.github.zklock.actuate.LocksReport.Place;
-import io.github.zklock.actuate.LocksReport.Queue;
+import io.github.zklock.actuate.report.LocksReport.Caller;
+import io.github.zklock.actuate.report.LocksReport.Place;
+import io.github.zklock.actuate.report.LocksReport.Queue;
+import io.github.zklock.actuate.report.LocksReport;
+import io.github.zklock.actuate.report.LocksReport.HotKey;
+import io.github.zklock.actuate.report.Znode;
 import io.github.zklock.engine.LockEngine;
 import io.github.zklock.testbed.Ensemble;
 import java.time.Duration;
@@ -21,6 +24,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
 import java.util.function.IntFunction;
 import org.apache.curator.framework.CuratorFramework;
 import org.apache.curator.framework.api.transaction.CuratorOp;
@@ -134,21 +138,101 @@ class ZkLocksEndpointTest {
                 LocksReport report = report(null, 2);
 
                 assertThat(report.keys()).extracting(Queue::key).containsExactly("a", "b");
-                assertThat(report.keys().get(0).waiters()).hasSize(ClusterReader.MAX_PLACES - 1);
+                assertThat(report.keys().get(0).waiters()).hasSize(19);
                 assertThat(report.local()).hasSize(2);
                 assertThat(String.join(" ", report.leftOut()))
                         .contains("2 of this instance's calls", "2 of 3 keys", "20 of 31 nodes");
                 assertThat(endpoint.locks(null, 0).getStatus()).isEqualTo(400);
-                assertThat(endpoint.locks(null, 1001).getStatus()).isEqualTo(400);
+                assertThat(endpoint.locks(null, 10_001).getStatus()).isEqualTo(400);
                 assertThat(endpoint.locks("k".repeat(1025), null).getStatus()).isEqualTo(400);
             }
         });
     }
 
     @Test
-    void aRootWithTwoHundredThousandKeysIsNotListed() {
+    void whenNotAllFitTheExactKeyAndThoseWithWaitersAreShown() {
         withEndpoint(() -> {
-            create(200_000, index -> "/locks/key-" + index);
+            try (HeldLock lock = locks.acquire(LockRequest.of(List.of("k", "k1", "k2", "k3")))) {
+                create(1, index -> "/locks/k3/foreign-0000001000");
+
+                LocksReport report = report("k", 2);
+
+                assertThat(report.keys()).extracting(Queue::key).containsExactly("k", "k3");
+                assertThat(report.keyCount()).isEqualTo(4);
+                assertThat(report.local().get(0).key()).isEqualTo("k");
+            }
+        });
+    }
+
+    @Test
+    void spacesAroundThePrefixCountOnlyIfAKeyHasThem() {
+        withEndpoint(() -> {
+            try (HeldLock lock = locks.acquire(LockRequest.of(List.of("seat 1", "seats", "product-4")))) {
+                assertThat(report(" product-4 ", null).keys()).extracting(Queue::key).containsExactly("product-4");
+                assertThat(report("product-4 ", null).local()).hasSize(1);
+                assertThat(report("seat ", null).keys()).extracting(Queue::key).containsExactly("seat 1");
+            }
+        });
+    }
+
+    @Test
+    void theKeyThatWasWaitedForIsTheHottest() {
+        withEndpoint(() -> {
+            try (HeldLock lock = locks.acquireAsync(LockRequest.of("hot")).join()) {
+                assertThat(locks.tryAcquire("hot", Duration.ofMillis(200))).isEmpty();
+            }
+
+            HotKey hot = report(null, null).hottest().keys().get(0);
+            assertThat(hot.key()).isEqualTo("hot");
+            assertThat(hot.waitedMillis()).isGreaterThanOrEqualTo(hot.longestMillis());
+            assertThat(hot.longestMillis()).isGreaterThanOrEqualTo(200);
+        });
+    }
+
+    @Test
+    void fiveThousandHeldKeysAreFoundAmongAHundredThousandAndNoHoldIsDisturbed() {
+        withEndpoint(() -> {
+            List<Object> changes = new ArrayList<>();
+            create(199, index -> "/monitor/10.0.0." + index);
+            List<HeldLock> holds = IntStream.range(0, 10)
+                    .mapToObj(batch -> locks.acquire(LockRequest.of(IntStream.range(batch * 500, batch * 500 + 500)
+                            .mapToObj(index -> "customer-order-" + index * 20)
+                            .toList())))
+                    .toList();
+            client.getConnectionStateListenable().addListener((same, state) -> changes.add(state));
+            eventually(() -> report("none", 200).instances().size() == 200);
+
+            LocksReport all = answered(null, 5000);
+            assertThat(all.keys()).hasSize(5000).allMatch(queue -> queue.holders().size() == 1);
+            assertThat(all.local()).hasSize(5000);
+            assertThat(all.leftOut()).isEmpty();
+            measure("5k", null, 5000); measure("5k", null, null);
+
+            create(95_000, index -> "/locks/customer-order-" + (index + index / 19 + 1));
+            assertThat(znode("/locks").stat().numChildren()).isEqualTo(100_000);
+            assertThat(answered(null, null).keyCount()).isEqualTo(5000);
+            assertThat(answered("customer-order-999", null).keys())
+                    .extracting(queue -> queue.key().substring("customer-order-".length()))
+                    .containsExactly("99900", "99920", "99940", "99960", "99980");
+            measure("100k", null, 5000); measure("100k", null, null); measure("100k", "customer-order-999", null);
+            assertThat(holds).allMatch(HeldLock::isHeld);
+            assertThat(changes).isEmpty();
+            holds.forEach(HeldLock::close);
+        });
+    }
+
+    private void measure(String what, String prefix, Integer limit) {
+        for (int i = 0; i < 5; i++) {
+            long t = System.nanoTime();
+            LocksReport r = report(prefix, limit);
+            System.out.println("MEASURE " + what + " " + prefix + " " + limit + " " + (System.nanoTime() - t) / 1000000 + " " + r.unanswered());
+        }
+    }
+
+    @Test
+    void aRootWithTooManyKeysIsNotListed() {
+        withEndpoint(() -> {
+            create(250_000, index -> "/locks/key-" + index);
             create(1, index -> "/locks/key-7/foreign-0000000001");
             try (HeldLock lock = locks.acquire("mine")) {
                 long session = engine.status().sessionId();
@@ -156,7 +240,7 @@ class ZkLocksEndpointTest {
                 LocksReport report = report(null, null);
 
                 assertThat(report.keys()).extracting(Queue::key).containsExactly("mine");
-                assertThat(String.join(" ", report.leftOut())).contains("200001 children", "whole key");
+                assertThat(String.join(" ", report.leftOut())).contains("250001 children", "whole key");
                 assertThat(report("key-7", null).keys()).extracting(Queue::key).containsExactly("key-7");
                 assertThat(znode("/locks").children()).isEmpty();
                 assertThat(znode("/locks").leftOut()).isNotEmpty();
@@ -167,18 +251,30 @@ class ZkLocksEndpointTest {
     }
 
     @Test
+    void theLongestKeysAreReadInRequestsThatTheServerTakes() {
+        withEndpoint(() -> {
+            create(1200, index -> "/locks/" + "鍵".repeat(700) + index);
+            try (HeldLock lock = locks.acquire("mine")) {
+                LocksReport report = answered(null, null);
+
+                assertThat(report.keys()).extracting(Queue::key).containsExactly("mine");
+                assertThat(report.leftOut()).isEmpty();
+            }
+        });
+    }
+
+    @Test
     void keysTooLongForOneReplyDisturbNoHold() {
         withEndpoint(() -> {
-            create(1200, index -> "/locks/" + "k".repeat(1000) + index);
+            create(17_000, index -> "/locks/" + "k".repeat(2000) + index);
             try (HeldLock lock = locks.acquire("mine")) {
                 List<Object> changes = new ArrayList<>();
                 client.getConnectionStateListenable().addListener((same, state) -> changes.add(state));
 
-                LocksReport report = eventually()
-                        .until(() -> report(null, null), seen -> !seen.keys().isEmpty());
+                LocksReport report = answered(null, null);
 
                 assertThat(report.keys()).extracting(Queue::key).containsExactly("mine");
-                assertThat(String.join(" ", report.leftOut())).contains("1201 children");
+                assertThat(String.join(" ", report.leftOut())).contains("17001 children");
                 assertThat(lock.isHeld()).isTrue();
                 assertThat(changes).isEmpty();
             }
@@ -195,9 +291,9 @@ class ZkLocksEndpointTest {
             assertThat(znode("/locks/note").data()).hasSize(Znode.MAX_DATA_BYTES);
             assertThat(znode("/locks/note").stat().dataLength()).isEqualTo(5000);
             assertThat(znode("/monitor/" + report(null, null).self()).data()).contains("shop");
-            assertThat(endpoint.view("znode", "/locks/none").getStatus()).isEqualTo(404);
+            assertThat(endpoint.view(new String[] {"znode"}, "/locks/none").getStatus()).isEqualTo(404);
             for (String path : List.of("/", "/locksmith", "/locks/../locksmith", "locks", "/locks/", "")) {
-                assertThat(endpoint.view("znode", path).getStatus()).as(path).isEqualTo(400);
+                assertThat(endpoint.view(new String[] {"znode"}, path).getStatus()).as(path).isEqualTo(400);
             }
         });
     }
@@ -250,12 +346,17 @@ class ZkLocksEndpointTest {
                 });
     }
 
+    /** A busy machine may keep the server silent for longer than one report waits. */
+    private LocksReport answered(String prefix, Integer limit) {
+        return eventually().until(() -> report(prefix, limit), report -> report.unanswered() == null);
+    }
+
     private LocksReport report(String prefix, Integer limit) {
         return (LocksReport) endpoint.locks(prefix, limit).getBody();
     }
 
     private Znode znode(String path) {
-        return (Znode) endpoint.view("znode", path).getBody();
+        return (Znode) endpoint.view(new String[] {"znode"}, path).getBody();
     }
 
     private int release(String path) {

@@ -103,6 +103,16 @@ public final class CuratorConnector implements Connector {
         return newClient(settings.connectString());
     }
 
+    public synchronized CuratorFramework newSideClient(int largestReply) {
+        ZKClientConfig usual = builder.getZkClientConfig();
+        builder.zkClientConfig(LargeReplies.upTo(largestReply, Objects.requireNonNullElseGet(usual, ZKClientConfig::new)));
+        try {
+            return newSideClient();
+        } finally {
+            builder.zkClientConfig(usual);
+        }
+    }
+
     @Override
     public Settings settings() {
         return settings;

@@ -1,4 +1,4 @@
-package io.github.zklock.actuate;
+package io.github.zklock.actuate.report;
 
 import io.github.zklock.Instance;
 import java.time.Instant;
@@ -13,21 +13,29 @@ import org.springframework.boot.actuate.endpoint.OperationResponseBody;
  * @param self this instance's name among {@code instances}
  * @param roots the paths below which nodes can be browsed
  * @param releaseAllowed whether the operator has granted write access
+ * @param prefix the prefix that was applied: the one asked for, less spaces around it that no key has
+ * @param unanswered why {@code keys} and {@code leaders} could not be read; absent when they were
+ * @param keyCount how many keys under the prefix are held, shown or not
  * @param keys the keys that are held anywhere in the cluster, sorted
  * @param leaders the same for the keys of leader elections
  * @param local this instance's own holders and waiters
+ * @param hottest the keys that this instance has lately waited longest for
  * @param leftOut a sentence for each thing that this answer lacks
  */
-record LocksReport(
+public record LocksReport(
         Instant at,
         Connection connection,
         @Nullable String self,
         List<String> roots,
         boolean releaseAllowed,
+        String prefix,
+        @Nullable String unanswered,
         List<Instance> instances,
+        int keyCount,
         List<Queue> keys,
         List<Queue> leaders,
         List<Caller> local,
+        Hottest hottest,
         List<String> leftOut)
         implements OperationResponseBody {
 
@@ -36,7 +44,7 @@ record LocksReport(
      *
      * @param length how many there are, shown or not
      */
-    record Queue(String key, String path, int length, List<Place> holders, List<Place> waiters) {}
+    public record Queue(String key, String path, int length, List<Place> holders, List<Place> waiters) {}
 
     /**
      * One node in a queue. An instance's threads share it.
@@ -44,17 +52,28 @@ record LocksReport(
      * @param since when it joined the queue, by the server's clock
      * @param token the lowest fencing token that it grants
      */
-    record Place(String path, String kind, Instance owner, String session, Instant since, String token) {}
+    public record Place(String path, String kind, Instance owner, String session, Instant since, String token) {}
 
     /**
      * One call of this instance.
      *
      * @param thread absent for an asynchronous call
      */
-    record Caller(
+    public record Caller(
             String key,
             String kind,
             boolean holding,
             @Nullable String thread,
             long ageMillis) {}
+
+    /** The waits that have ended since {@code since}, the largest sum first. */
+    public record Hottest(Instant since, List<HotKey> keys) {}
+
+    /**
+     * The waits for one key.
+     *
+     * @param waitedMillis the sum over all callers
+     * @param longestMillis the longest single wait
+     */
+    public record HotKey(String key, long waitedMillis, long longestMillis) {}
 }

@@ -1,4 +1,4 @@
-package io.github.zklock.actuate;
+package io.github.zklock.actuate.report;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -11,17 +11,18 @@ import org.springframework.boot.actuate.endpoint.OperationResponseBody;
 /**
  * One node, as a ZooKeeper browser would show it.
  *
+ * @param at when it was read, by this instance's clock
  * @param data its data as UTF-8 text
  * @param children its children's names, sorted
  * @param leftOut a sentence for each thing that this answer lacks
  */
-record Znode(String path, String data, Metadata stat, List<String> children, List<String> leftOut)
+public record Znode(Instant at, String path, String data, Metadata stat, List<String> children, List<String> leftOut)
         implements OperationResponseBody {
 
-    static final int MAX_DATA_BYTES = 4096;
+    public static final int MAX_DATA_BYTES = 4096;
 
     /** ZooKeeper's {@link Stat}. The 64-bit ids are text, since they outgrow a JavaScript number. */
-    record Metadata(
+    public record Metadata(
             String czxid,
             Instant ctime,
             String mzxid,

@@ -1,4 +1,4 @@
-package io.github.zklock.actuate;
+package io.github.zklock.actuate.report;
 
 import io.github.zklock.engine.EngineStatus;
 import java.util.LinkedHashMap;
@@ -9,9 +9,9 @@ import java.util.Map;
  *
  * @param up whether this instance can take a lock now
  */
-record Connection(boolean up, Map<String, Object> details) {
+public record Connection(boolean up, Map<String, Object> details) {
 
-    static Connection of(EngineStatus status) {
+    public static Connection of(EngineStatus status) {
         Map<String, Object> details = new LinkedHashMap<>();
         details.put("connected", status.connected());
         details.put("leaseValid", status.leaseValid());

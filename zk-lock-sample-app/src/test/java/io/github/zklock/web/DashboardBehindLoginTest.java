@@ -1,0 +1,119 @@
+package io.github.zklock.web;
+
+import static io.github.zklock.testbed.Patience.eventually;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.github.zklock.HeldLock;
+import io.github.zklock.LockRequest;
+import io.github.zklock.testbed.Loopback;
+import java.net.URLEncoder;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.openqa.selenium.Keys;
+import org.springframework.boot.WebApplicationType;
+import org.springframework.boot.builder.SpringApplicationBuilder;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.context.annotation.Bean;
+import org.springframework.http.HttpHeaders;
+import org.springframework.security.config.Customizer;
+import org.springframework.security.config.annotation.web.builders.HttpSecurity;
+import org.springframework.security.web.SecurityFilterChain;
+import org.springframework.security.web.csrf.CookieCsrfTokenRepository;
+import org.springframework.security.web.csrf.CsrfTokenRequestAttributeHandler;
+import org.springframework.security.web.csrf.XorCsrfTokenRequestAttributeHandler;
+import org.springframework.security.web.csrf.CsrfToken;
+import org.springframework.security.web.csrf.CsrfTokenRequestHandler;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import java.util.function.Supplier;
+
+/** Spring Security's form login, with its CSRF protection on. */
+@Tag("browser")
+class DashboardBehindLoginTest {
+
+    private static final String[] BASIC = {"Authorization", "Basic " + HttpHeaders.encodeBasicAuth("ops", "pw", UTF_8)};
+
+    @RegisterExtension
+    final Browser browser = new Browser();
+
+    @ParameterizedTest
+    @EnumSource(names = {"SERVLET", "REACTIVE"})
+    void releaseWorksOnAManagementPortWithSpringBootsOwnSecurity(WebApplicationType stack) {
+        try (ConfigurableApplicationContext application = behindLogin()
+                .web(stack)
+                .run("--management.server.port=0", "--management.server.address=" + Loopback.HOST)) {
+            logInAndRelease(
+                    application,
+                    new Http(application.getEnvironment().getRequiredProperty("local.management.port", int.class)));
+        }
+    }
+
+    @Test
+    void releaseWorksWhereOnlyTheCookiesTokenIsTaken() {
+        try (ConfigurableApplicationContext application =
+                behindLogin().sources(SinglePageSecurity.class).run()) {
+            logInAndRelease(application, Http.of(application));
+
+            browser.run("fetch('/logout', {method: 'POST', headers: {'X-XSRF-TOKEN': document.cookie.split('=')[1]}})");
+            browser.awaitText("#trouble", "log in again");
+        }
+    }
+
+    private void logInAndRelease(ConfigurableApplicationContext application, Http http) {
+        HeldLock held = Applications.ask(application, LockRequest.of("k")).join();
+        String node = http.get("/actuator/zklocks", BASIC).json().at("/keys/0/holders/0/path").textValue();
+        assertThat(http.send("DELETE", "/actuator/zklocks?path=" + URLEncoder.encode(node, UTF_8), BASIC).status())
+                .as("a DELETE with no token")
+                .isIn(302, 401, 403);
+
+        browser.open(http.url("/actuator/zklocks/dashboard"));
+        browser.find("#username").sendKeys("ops", Keys.TAB, "pw", Keys.ENTER);
+        browser.click("#keys .release");
+        browser.confirm();
+
+        browser.awaitText("#messages", "Released \"k\"");
+        eventually(() -> !held.isHeld());
+    }
+
+    private static SpringApplicationBuilder behindLogin() {
+        return Applications.plain()
+                .properties(
+                        "zk.embedded.enabled=true",
+                        "zk.embedded.port=0",
+                        "spring.security.user.name=ops",
+                        "spring.security.user.password=pw",
+                        "management.endpoint.zklocks.access=unrestricted");
+    }
+
+    /** Forms get a masked token, and a header must have the cookie's plain one. */
+    static class SinglePageSecurity {
+
+        @Bean
+        SecurityFilterChain everything(HttpSecurity http) throws Exception {
+            CsrfTokenRequestHandler masked = new XorCsrfTokenRequestAttributeHandler();
+            CsrfTokenRequestHandler either = new CsrfTokenRequestHandler() {
+
+                @Override
+                public void handle(HttpServletRequest request, HttpServletResponse response, Supplier<CsrfToken> token) {
+                    masked.handle(request, response, token);
+                }
+
+                @Override
+                public String resolveCsrfTokenValue(HttpServletRequest request, CsrfToken token) {
+                    String header = request.getHeader(token.getHeaderName());
+                    return header != null ? header : masked.resolveCsrfTokenValue(request, token);
+                }
+            };
+            return http.authorizeHttpRequests(requests -> requests.anyRequest().authenticated())
+                    .formLogin(Customizer.withDefaults())
+                    .httpBasic(Customizer.withDefaults())
+                    .csrf(csrf -> csrf.csrfTokenRepository(CookieCsrfTokenRepository.withHttpOnlyFalse())
+                            .csrfTokenRequestHandler(either))
+                    .build();
+        }
+    }
+}

@@ -1,0 +1,62 @@
+package io.github.zklock.actuate;
+
+import static io.github.zklock.actuate.Answers.message;
+
+import io.github.zklock.actuate.report.SideSession;
+import io.github.zklock.actuate.report.Unanswered;
+import io.github.zklock.engine.format.KeyPaths;
+import io.github.zklock.engine.format.QueueOrder;
+import io.github.zklock.engine.format.Text;
+import java.security.Principal;
+import java.util.List;
+import org.apache.curator.utils.ZKPaths;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.boot.actuate.endpoint.web.WebEndpointResponse;
+
+/**
+ * Deletes a lock node for an operator.
+ *
+ * @param allowed whether the application has granted it
+ */
+record ForcedRelease(SideSession session, String lockRoot, boolean allowed) {
+
+    static final String ACCESS_PROPERTY = "management.endpoint.zklocks.access";
+
+    private static final Logger log = LoggerFactory.getLogger(ForcedRelease.class);
+
+    WebEndpointResponse<Object> release(String path, @Nullable Principal operator) {
+        // Spring Boot's own filter takes other properties for a grant, and Cloud Foundry's mapping has none.
+        if (!allowed) {
+            return message(403, "Forced release is off. To allow it, set " + ACCESS_PROPERTY + "=unrestricted.");
+        }
+        if (!isLockNode(path)) {
+            return message(
+                    400, Text.quote(path) + " is no lock node. Give a holder's whole path, as this endpoint lists it.");
+        }
+        String what = "lock " + Text.quote(KeyPaths.decode(ZKPaths.getNodeFromPath(parent(path)))) + " by "
+                + (operator == null ? "an anonymous operator" : Text.quote(operator.getName())) + ", node "
+                + Text.quote(path);
+        try {
+            if (!session.visit().delete(path)) {
+                return message(404, Text.quote(path) + " is gone already. Nothing was released.");
+            }
+        } catch (Unanswered e) {
+            log.warn("Forced release of {} may or may not take effect. {}", what, Text.quote(e.getMessage()));
+            return message(503, e.getMessage() + " Look again to see whether the node is gone.");
+        }
+        log.warn("Forced release of {}.", what);
+        return message(200, "Deleted " + Text.quote(path) + ".");
+    }
+
+    private boolean isLockNode(String path) {
+        return NodeBrowser.isPath(path)
+                && parent(parent(path)).equals(lockRoot)
+                && !QueueOrder.of(List.of(ZKPaths.getNodeFromPath(path))).isEmpty();
+    }
+
+    private static String parent(String path) {
+        return ZKPaths.getPathAndNode(path).getPath();
+    }
+}

@@ -1,0 +1,69 @@
+package io.github.zklock.actuate.report;
+
+import io.github.zklock.LockKind;
+import io.github.zklock.actuate.report.KeyScan.UsedKey;
+import io.github.zklock.actuate.report.LocksReport.Place;
+import io.github.zklock.actuate.report.LocksReport.Queue;
+import io.github.zklock.actuate.report.Visit.Content;
+import io.github.zklock.engine.format.FencingTokens;
+import io.github.zklock.engine.format.InstanceData;
+import io.github.zklock.engine.format.LockNode;
+import io.github.zklock.engine.format.NodeOrigin;
+import io.github.zklock.engine.format.QueueOrder;
+import io.github.zklock.engine.format.Text;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.apache.zookeeper.data.Stat;
+
+/** Reads the nodes of some keys, and says what each stands for. What node data tells an operator is decided here. */
+final class QueueReader {
+
+    private static final int MAX_PLACES = 20;
+
+    private QueueReader() {}
+
+    /** In the order of {@code keys}. A queue that has emptied meanwhile is dropped. */
+    static List<Queue> read(Visit visit, List<UsedKey> keys, LeftOut leftOut) throws Unanswered {
+        Map<String, Content> contents = visit.contents(keys.stream()
+                .flatMap(key -> key.nodes().stream().limit(MAX_PLACES).map(node -> pathOf(key, node)))
+                .toList());
+        return keys.stream()
+                .map(key -> queue(key, contents, leftOut))
+                .filter(queue -> !queue.holders().isEmpty() || !queue.waiters().isEmpty())
+                .toList();
+    }
+
+    private static Queue queue(UsedKey key, Map<String, Content> contents, LeftOut leftOut) {
+        int holding = QueueOrder.holders(key.nodes());
+        List<LockNode> shown = leftOut.first(MAX_PLACES, key.nodes(), "nodes of " + Text.quote(key.key()));
+        List<Place> holders = new ArrayList<>();
+        List<Place> waiters = new ArrayList<>();
+        for (int index = 0; index < shown.size(); index++) {
+            String path = pathOf(key, shown.get(index));
+            Content content = contents.get(path);
+            if (content != null) {
+                (index < holding ? holders : waiters).add(place(path, shown.get(index), content));
+            }
+        }
+        return new Queue(key.key(), key.path(), key.nodes().size(), holders, waiters);
+    }
+
+    private static Place place(String path, LockNode node, Content content) {
+        LockKind kind = node.kind();
+        Stat stat = content.stat();
+        NodeOrigin origin = NodeOrigin.of(content.data(), stat);
+        return new Place(
+                path,
+                kind == null ? "unknown" : kind.toString(),
+                InstanceData.decode(node.name(), content.data()),
+                Znode.hex(stat.getEphemeralOwner()),
+                Instant.ofEpochMilli(origin.time()),
+                Long.toString(FencingTokens.of(origin.zxid(), 0)));
+    }
+
+    private static String pathOf(UsedKey key, LockNode node) {
+        return key.path() + "/" + node.name();
+    }
+}

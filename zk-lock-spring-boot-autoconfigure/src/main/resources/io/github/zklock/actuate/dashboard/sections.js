@@ -1,0 +1,107 @@
+// What each section makes of a report. A new list is one function here, and one <section> in the page.
+
+import {byId, element, notice, show, span} from './dom.js';
+import {between, duration, kindName, ownerName, timeOfDay} from './format.js';
+import {markStale} from './freshness.js';
+import {releaseButton} from './release.js';
+import {row, showTable} from './table.js';
+import {nodeLink, showRoots} from './znode.js';
+
+/** A section whose facts the report could not confirm keeps what it showed, as stale. */
+export function showSections(report) {
+  const sections = [
+    ['keys', keys, !report.unanswered],
+    ['leaders', leaders, !report.unanswered],
+    ['local', calls, true],
+    ['hottest', hottest, true],
+    ['instances', instances, report.connection.up && !report.unanswered],
+  ];
+  for (const [id, describe, isCurrent] of sections) {
+    if (isCurrent) {
+      showTable(id, {at: report.at, ...describe(report)});
+    } else {
+      markStale(byId(id));
+    }
+  }
+  byId('hottest').querySelector('.footnote').textContent =
+      `Time that this instance's calls have waited since ${timeOfDay(report.hottest.since)}.`;
+  if (!report.unanswered) {
+    show(byId('left-out'), report.leftOut.map(text => notice('warn', text)));
+  }
+  showRoots(report.roots);
+}
+
+const state = (mood, label, detail) => [span(`pill ${mood}`, label), ' ', span('muted short', detail)];
+
+const exact = (report, key) => key === report.prefix ? 'exact' : '';
+
+const keys = report => ({
+  count: report.keyCount,
+  rows: report.keys.flatMap(queue => queueRows(report, queue, 'holds', 'waits')),
+  whenEmpty: report.prefix ? 'No held key starts with that.' : 'No key is held.',
+});
+
+const leaders = report => ({
+  count: report.leaders.length,
+  rows: report.leaders.flatMap(queue => queueRows(report, queue, 'leads', 'stands')),
+  whenEmpty: 'No leader to show.',
+});
+
+/** A row is an instance's place at a key. Its node is not part of that, because a busy key's nodes come and go. */
+function queueRows(report, queue, holds, waits) {
+  return [...queue.holders, ...queue.waiters].map((place, index) => {
+    const holding = index < queue.holders.length;
+    return row([queue.path, place.session], `${index ? 'continued' : ''} ${exact(report, queue.key)}`, [
+      nodeLink(queue.key, queue.path),
+      state(holding ? 'good' : 'warn', holding ? holds : waits, kindName(place.kind)),
+      nodeLink(ownerName(place), place.path),
+      between(place.since, report.at),
+      span('mono muted', holding ? place.token : ''),
+      holding && report.releaseAllowed ? releaseButton(queue.key, place) : '',
+    ]);
+  });
+}
+
+const calls = report => ({
+  count: report.local.length,
+  rows: report.local.map(call => row([call.key, call.thread], exact(report, call.key), [
+    span('text', call.key),
+    state(...callState(call, report.connection.details), kindName(call.kind)),
+    span(call.thread ? 'text' : 'muted', call.thread ?? 'asynchronous'),
+    duration(call.ageMillis),
+  ])),
+  whenEmpty: 'No call holds or waits.',
+});
+
+function callState(call, {connected, leaseValid}) {
+  if (!call.holding) {
+    return ['warn', 'waits'];
+  }
+  if (!leaseValid) {
+    return ['bad', 'lost'];
+  }
+  return connected ? ['good', 'holds'] : ['warn', 'at risk'];
+}
+
+const hottest = ({hottest: {keys: hot}}) => ({
+  count: '',
+  rows: hot.map(each => row(each.key, '', [
+    [span('text', each.key), meter(each.waitedMillis, hot[0].waitedMillis)],
+    duration(each.waitedMillis),
+    duration(each.longestMillis),
+  ])),
+  whenEmpty: 'No call has waited.',
+});
+
+const meter = (value, max) => Object.assign(element('progress', ''), {max, value, ariaHidden: true});
+
+const instances = report => ({
+  count: report.instances.length,
+  rows: report.instances.map(instance => row(instance.name, '', [
+    [nodeLink(instance.name, `${report.roots[1]}/${instance.name}`),
+      span('muted short', instance.name === report.self ? ' (this)' : '')],
+    span('text', `${instance.application ?? ''}${instance.port ? `:${instance.port}` : ''}`),
+    between(instance.startedAt, report.at),
+  ])),
+  whenEmpty: 'No instance to show.',
+});
