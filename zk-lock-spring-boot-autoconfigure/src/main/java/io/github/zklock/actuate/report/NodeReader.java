@@ -9,9 +9,6 @@ import java.util.Optional;
 /** Reads single nodes, within bounds. */
 public final class NodeReader {
 
-    /** The most children that are listed. Their names fit the side session's buffer up to 130 bytes each. */
-    static final int MAX_CHILDREN = 250_000;
-
     private static final int MAX_NAMES_SHOWN = 500;
 
     private NodeReader() {}
@@ -41,9 +38,9 @@ public final class NodeReader {
 
     /** The names of a node's {@code count} children; empty when they are too many to list. */
     static Optional<List<String>> list(Visit visit, String path, int count, LeftOut leftOut) throws Unanswered {
-        if (count > MAX_CHILDREN) {
+        if (count > visit.mostChildren()) {
             leftOut.note(
-                    Text.quote(path) + " has " + count + " children; no more than " + MAX_CHILDREN + " are listed.");
+                    Text.quote(path) + " has " + count + " children; no more than " + visit.mostChildren() + " are listed.");
             return Optional.empty();
         }
         try {

@@ -10,19 +10,28 @@ import org.jspecify.annotations.Nullable;
  */
 public final class SideSession implements AutoCloseable {
 
-    private static final int LARGEST_REPLY = 32 << 20;
+    private static final int LARGEST_REPLY = 32_000_000;
+
+    /** What a child's name is taken to need in a reply. */
+    private static final int NAME_BYTES = 128;
 
     private final LockEngine engine;
+    private final int largestReply;
     private @Nullable CuratorFramework client;
     private boolean closed;
 
     public SideSession(LockEngine engine) {
+        this(engine, LARGEST_REPLY);
+    }
+
+    SideSession(LockEngine engine, int largestReply) {
         this.engine = engine;
+        this.largestReply = largestReply;
     }
 
     /** Starts the requests for one answer. */
     public Visit visit() throws Unanswered {
-        return Visit.begin(client(), engine.status().connected());
+        return Visit.begin(client(), engine.status().connected(), largestReply / NAME_BYTES);
     }
 
     private synchronized CuratorFramework client() throws Unanswered {
@@ -30,7 +39,7 @@ public final class SideSession implements AutoCloseable {
             throw new Unanswered("The application is shutting down.", null);
         }
         if (client == null) {
-            client = engine.newSideClient(LARGEST_REPLY);
+            client = engine.newSideClient(largestReply);
             client.start();
         }
         return client;

@@ -46,16 +46,18 @@ public final class Visit {
 
     private final ZooKeeper zooKeeper;
     private final @Nullable String namespace;
+    private final int mostChildren;
     private final long deadline = System.nanoTime() + LONGEST.toNanos();
 
-    private Visit(ZooKeeper zooKeeper, String namespace) {
+    private Visit(ZooKeeper zooKeeper, String namespace, int mostChildren) {
+        this.mostChildren = mostChildren;
         this.zooKeeper = zooKeeper;
         this.namespace = namespace.isEmpty() ? null : namespace;
     }
 
     /** What the visit reads is no older than this call: a server that lags catches up first. */
-    static Visit begin(CuratorFramework client, boolean expectsServer) throws Unanswered {
-        Visit visit = new Visit(connected(client, expectsServer ? SILENCE : GLANCE), client.getNamespace());
+    static Visit begin(CuratorFramework client, boolean expectsServer, int mostChildren) throws Unanswered {
+        Visit visit = new Visit(connected(client, expectsServer ? SILENCE : GLANCE), client.getNamespace(), mostChildren);
         CompletableFuture<Boolean> caughtUp = new CompletableFuture<>();
         visit.zooKeeper.sync("/", (code, path, context) -> settle(caughtUp, code), null);
         visit.await(caughtUp);
@@ -65,6 +67,11 @@ public final class Visit {
     /** A node's data and {@code Stat}. */
     @SuppressWarnings("ArrayRecordComponent") // Nothing compares these.
     record Content(byte @Nullable [] data, Stat stat) {}
+
+    /** How many children a node may have for their names to be likely to fit into one reply. */
+    int mostChildren() {
+        return mostChildren;
+    }
 
     /** In the order of {@code paths}, less the nodes that are missing. */
     Map<String, List<String>> children(List<String> paths) throws Unanswered {
