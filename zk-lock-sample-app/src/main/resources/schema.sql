@@ -7,6 +7,10 @@ CREATE TABLE IF NOT EXISTS product (
     fence BIGINT NOT NULL DEFAULT 0
 );
 
+-- Apart, so that a table which lacks them gets them too.
+ALTER TABLE product ADD COLUMN IF NOT EXISTS offered INT NOT NULL DEFAULT 100;
+ALTER TABLE product ADD COLUMN IF NOT EXISTS restocks INT NOT NULL DEFAULT 0;
+
 CREATE TABLE IF NOT EXISTS report (
     made_at BIGINT NOT NULL,
     made_by VARCHAR(255) NOT NULL,

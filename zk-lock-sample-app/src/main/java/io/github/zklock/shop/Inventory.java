@@ -10,7 +10,7 @@ import org.springframework.transaction.annotation.Transactional;
 @Repository
 class Inventory {
 
-    private static final String PRODUCTS = "SELECT id, name, stock, sold FROM product";
+    private static final String PRODUCTS = "SELECT id, name, stock, sold, offered, restocks FROM product";
     private static final String SELL = "UPDATE product SET stock = :stock, sold = sold + :quantity WHERE id = :id";
 
     private final JdbcClient jdbc;
@@ -63,8 +63,8 @@ class Inventory {
     /** Reads nothing, so one statement can both fence and write. */
     @Transactional
     Product restock(long id, int stock, long token) {
-        int written = jdbc.sql(
-                        "UPDATE product SET stock = :stock, sold = 0, fence = :token WHERE id = :id AND fence <= :token")
+        int written = jdbc.sql("UPDATE product SET stock = :stock, sold = 0, offered = :stock, restocks = restocks + 1,"
+                        + " fence = :token WHERE id = :id AND fence <= :token")
                 .param("id", id)
                 .param("stock", stock)
                 .param("token", token)

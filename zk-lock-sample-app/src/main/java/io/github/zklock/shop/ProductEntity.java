@@ -12,6 +12,8 @@ public class ProductEntity {
     @Id
     private long id;
 
+    private String name = "";
+
     private int stock;
 
     @SuppressWarnings("UnusedVariable") // Hibernate reads it.
@@ -21,7 +23,7 @@ public class ProductEntity {
 
     Sale sellOne() {
         if (stock < 1) {
-            throw Refusal.soldOut(id, stock);
+            throw Refusal.soldOut(name, stock);
         }
         stock--;
         sold++;

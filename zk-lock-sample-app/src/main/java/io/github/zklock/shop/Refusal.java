@@ -20,8 +20,9 @@ final class Refusal extends ResponseStatusException {
         return new Refusal(HttpStatus.NOT_FOUND, "There is no product " + id + ".");
     }
 
-    static Refusal soldOut(long id, int stock) {
-        return new Refusal(HttpStatus.CONFLICT, "Product " + id + " has " + stock + " items left.");
+    static Refusal soldOut(String name, int stock) {
+        return new Refusal(
+                HttpStatus.CONFLICT, name + (stock == 0 ? " is sold out." : " has only " + stock + " left."));
     }
 
     static Refusal fencedOff(long id) {

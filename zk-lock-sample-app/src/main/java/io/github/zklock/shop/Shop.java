@@ -62,7 +62,7 @@ public class Shop {
 
     private Sale sell(Product product, int quantity) {
         if (product.stock() < quantity) {
-            throw Refusal.soldOut(product.id(), product.stock());
+            throw Refusal.soldOut(product.name(), product.stock());
         }
         // Where a real shop would call its payment provider.
         LockSupport.parkNanos(paymentNanos);

@@ -63,7 +63,7 @@ class ShopJarIT {
         List<String> command = new ArrayList<>();
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
         command.addAll(ChildJvm.FRUGAL);
-        command.addAll(List.of("-jar", "target/shop.jar"));
+        command.addAll(List.of("-jar", System.getProperty("shop.jar")));
         command.addAll(List.of(arguments));
         return new ProcessBuilder(command)
                 .redirectErrorStream(true)

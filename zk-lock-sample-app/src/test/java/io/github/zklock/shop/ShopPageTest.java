@@ -49,7 +49,8 @@ class ShopPageTest {
             }
         };
         application = new SpringApplicationBuilder(ShopApplication.class)
-                .initializers((GenericApplicationContext context) -> context.registerBean("door", Filter.class, () -> atTheDoor))
+                .initializers((GenericApplicationContext context) ->
+                        context.registerBean("door", Filter.class, () -> atTheDoor))
                 .run(
                         "--" + Applications.NO_LOGIN,
                         "--server.port=0",
@@ -123,7 +124,8 @@ class ShopPageTest {
         int sold = inventory.find(Shop.UNLOCKED_PRODUCT).sold();
         for (String tab : List.of(first, second)) {
             browser.switchTo(tab);
-            browser.awaitText("#unlocked .verdict", "Oversold by " + (sold - 100) + ": " + sold + " buyers paid for 100");
+            browser.awaitText(
+                    "#unlocked .verdict", "Oversold by " + (sold - 100) + ": " + sold + " buyers paid for 100");
         }
     }
 

@@ -56,7 +56,9 @@ class ShopTest {
 
         assertThat(http.post("/products/1/purchases").status()).isEqualTo(201);
         assertThat(http.post("/products/1/purchases").status()).isEqualTo(409);
-        assertThat(inventory.find(1)).isEqualTo(new Product(1, "Concert ticket", 0, 1));
+        assertThat(inventory.find(1))
+                .extracting(Product::stock, Product::sold, Product::offered)
+                .containsExactly(0, 1, 1);
     }
 
     @ParameterizedTest

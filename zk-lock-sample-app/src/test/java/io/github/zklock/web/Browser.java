@@ -67,7 +67,9 @@ public final class Browser implements BeforeEachCallback, AfterEachCallback {
             }
         }
         switchTo(chromium.firstTab());
-        assertThat(console).filteredOn(line -> !line.contains("Failed to load resource")).isEmpty();
+        assertThat(console)
+                .filteredOn(line -> !line.contains("Failed to load resource"))
+                .isEmpty();
     }
 
     // Tabs
@@ -188,7 +190,9 @@ public final class Browser implements BeforeEachCallback, AfterEachCallback {
 
     /** Says yes to the page's question, and returns the question. */
     public String confirm() {
-        String question = Patience.eventually().ignoreExceptions().until(() -> driver.switchTo().alert().getText(), text -> true);
+        String question = Patience.eventually()
+                .ignoreExceptions()
+                .until(() -> driver.switchTo().alert().getText(), text -> true);
         driver.switchTo().alert().accept();
         return question;
     }

@@ -1,13 +1,14 @@
 package io.github.zklock.web;
 
 import static io.github.zklock.testbed.Patience.eventually;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.zklock.HeldLock;
 import io.github.zklock.LockRequest;
 import io.github.zklock.testbed.Loopback;
-import java.net.URLEncoder;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import java.util.function.Supplier;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -18,24 +19,17 @@ import org.springframework.boot.WebApplicationType;
 import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
-import org.springframework.http.HttpHeaders;
 import org.springframework.security.config.Customizer;
 import org.springframework.security.config.annotation.web.builders.HttpSecurity;
 import org.springframework.security.web.SecurityFilterChain;
 import org.springframework.security.web.csrf.CookieCsrfTokenRepository;
-import org.springframework.security.web.csrf.CsrfTokenRequestAttributeHandler;
-import org.springframework.security.web.csrf.XorCsrfTokenRequestAttributeHandler;
 import org.springframework.security.web.csrf.CsrfToken;
 import org.springframework.security.web.csrf.CsrfTokenRequestHandler;
-import jakarta.servlet.http.HttpServletRequest;
-import jakarta.servlet.http.HttpServletResponse;
-import java.util.function.Supplier;
+import org.springframework.security.web.csrf.XorCsrfTokenRequestAttributeHandler;
 
 /** Spring Security's form login, with its CSRF protection on. */
 @Tag("browser")
 class DashboardBehindLoginTest {
-
-    private static final String[] BASIC = {"Authorization", "Basic " + HttpHeaders.encodeBasicAuth("ops", "pw", UTF_8)};
 
     @RegisterExtension
     final Browser browser = new Browser();
@@ -65,13 +59,15 @@ class DashboardBehindLoginTest {
 
     private void logInAndRelease(ConfigurableApplicationContext application, Http http) {
         HeldLock held = Applications.ask(application, LockRequest.of("k")).join();
-        String node = http.get("/actuator/zklocks", BASIC).json().at("/keys/0/holders/0/path").textValue();
-        assertThat(http.send("DELETE", "/actuator/zklocks?path=" + URLEncoder.encode(node, UTF_8), BASIC).status())
-                .as("a DELETE with no token")
-                .isIn(302, 401, 403);
-
         browser.open(http.url("/actuator/zklocks/dashboard"));
         browser.find("#username").sendKeys("ops", Keys.TAB, "pw", Keys.ENTER);
+        browser.awaitCount("#keys .release", 1);
+        assertThat(
+                        browser.run(
+                                "return fetch('../zklocks?path=/locks/k/none-0000000001', {method: 'DELETE'}).then(r => r.status)"))
+                .as("a DELETE with no token")
+                .isEqualTo(403L);
+
         browser.click("#keys .release");
         browser.confirm();
 
@@ -98,7 +94,8 @@ class DashboardBehindLoginTest {
             CsrfTokenRequestHandler either = new CsrfTokenRequestHandler() {
 
                 @Override
-                public void handle(HttpServletRequest request, HttpServletResponse response, Supplier<CsrfToken> token) {
+                public void handle(
+                        HttpServletRequest request, HttpServletResponse response, Supplier<CsrfToken> token) {
                     masked.handle(request, response, token);
                 }
 
@@ -110,7 +107,6 @@ class DashboardBehindLoginTest {
             };
             return http.authorizeHttpRequests(requests -> requests.anyRequest().authenticated())
                     .formLogin(Customizer.withDefaults())
-                    .httpBasic(Customizer.withDefaults())
                     .csrf(csrf -> csrf.csrfTokenRepository(CookieCsrfTokenRepository.withHttpOnlyFalse())
                             .csrfTokenRequestHandler(either))
                     .build();

@@ -28,8 +28,11 @@ import org.apache.zookeeper.CreateMode;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.openqa.selenium.Keys;
 import org.springframework.boot.WebApplicationType;
@@ -39,6 +42,7 @@ import org.springframework.context.annotation.Bean;
 
 /** Two instances. The browser reaches the first, on Spring MVC, over a link that can fail; the second runs WebFlux. */
 @Tag("browser")
+@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class DashboardTest {
 
     private static final AtomicReference<Lost> lostOfNextDelete = new AtomicReference<>();
@@ -86,6 +90,7 @@ class DashboardTest {
     }
 
     @Test
+    @Order(1) // Its picture is the manual's, and would show other tests' keys among the hottest.
     void anOperatorFindsAHolderReadsItsNodeAndReleasesIt() throws IOException {
         HeldLock stuck = hold(billing, "product-42");
         hold(billing, "leader:invoicing");
@@ -181,7 +186,7 @@ class DashboardTest {
         HeldLock held = hold(billing, "m");
         browser.open(dashboard);
         browser.awaitCount("#keys .release", 1);
-        browser.press(Keys.TAB, Keys.TAB, Keys.TAB, Keys.ENTER);
+        browser.press(Keys.TAB, Keys.TAB, Keys.TAB, Keys.TAB, Keys.ENTER);
         browser.awaitText("#znode", "/locks/m", "numChildren");
         browser.press(Keys.ESCAPE, Keys.TAB, Keys.TAB);
         assertThat(browser.text("#znode")).isEmpty();
@@ -222,6 +227,8 @@ class DashboardTest {
         assertThat(shownKeys()).startsWith("product-4", "product-40");
         assertThat(browser.text("#keys tr.exact td")).isEqualTo("product-4");
         assertThat(browser.text("#local tbody td")).isEqualTo("product-4");
+        browser.find("#limit").sendKeys(Keys.DOWN);
+        browser.awaitCount("#keys tbody tr", 111);
     }
 
     @Test
@@ -246,7 +253,7 @@ class DashboardTest {
     @Test
     void aPhoneShowsEverythingWithoutScrollingSideways() throws IOException {
         hold(billing, "product-42");
-        ask(shop, LockRequest.of("product-42"));
+        assertThat(ask(shop, LockRequest.of("product-42"))).isNotDone();
         hold(shop, "tenant-7f3a9c1e4b2d/invoice/2027-000184/attachments/original");
         browser.resize(390, 800);
         browser.open(dashboard);
@@ -337,7 +344,12 @@ class DashboardTest {
     }
 
     private void holdProducts(int count) {
-        ask(shop, LockRequest.of(IntStream.range(0, count).mapToObj(id -> "product-" + id).toList())).join();
+        ask(
+                        shop,
+                        LockRequest.of(IntStream.range(0, count)
+                                .mapToObj(id -> "product-" + id)
+                                .toList()))
+                .join();
     }
 
     private HeldLock hold(ConfigurableApplicationContext instance, String key) {

@@ -18,11 +18,9 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.springframework.boot.WebApplicationType;
 import org.springframework.boot.actuate.autoconfigure.security.servlet.EndpointRequest;
-import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
 import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
-import org.springframework.boot.web.embedded.netty.NettyReactiveWebServerFactory;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.http.HttpHeaders;
@@ -44,7 +42,8 @@ class EndpointOverHttpTest {
                 HeldLock lock =
                         application.getBean(DistributedLockTemplate.class).acquire(KEY)) {
             Http http = Http.of(application);
-            for (String path : List.of("", "/dashboard", "/dashboard/", "/dashboard/dom.js", "/dashboard.js", "/znode", "/csrf")) {
+            for (String path :
+                    List.of("", "/dashboard", "/dashboard/", "/dashboard/dom.js", "/dashboard.js", "/znode", "/csrf")) {
                 assertThat(http.get("/actuator/zklocks" + path).status()).isEqualTo(401);
             }
 
@@ -66,10 +65,12 @@ class EndpointOverHttpTest {
             assertThat(http.get("/actuator/zklocks/dashboard.js", LOGIN).contentType())
                     .startsWith("text/javascript");
             for (String other : List.of("other", "other.js", "DashboardFiles.class", "dashboard/other")) {
-                assertThat(http.get("/actuator/zklocks/" + other, LOGIN).status()).isEqualTo(404);
+                assertThat(http.get("/actuator/zklocks/" + other, LOGIN).status())
+                        .isEqualTo(404);
             }
             assertThat(http.get("/actuator/zklocks/dashboard/", LOGIN).body()).isEqualTo(page.body());
-            assertThat(http.get("/actuator/zklocks/csrf", LOGIN).json().has("X-CSRF-TOKEN")).isTrue();
+            assertThat(http.get("/actuator/zklocks/csrf", LOGIN).json().has("X-CSRF-TOKEN"))
+                    .isTrue();
             assertThat(http.get("/actuator/zklocks?limit=many", LOGIN).status()).isEqualTo(400);
             assertThat(http.get("/actuator/health").json().get("status").textValue())
                     .isEqualTo("UP");
@@ -94,8 +95,9 @@ class EndpointOverHttpTest {
 
     @Test
     void aForcedReleaseIsLoggedWithTheOperatorsName(CapturedOutput log) {
-        try (ConfigurableApplicationContext application =
-                behindLogin().sources(SecurityWithoutCsrf.class).run("--management.endpoint.zklocks.access=unrestricted")) {
+        try (ConfigurableApplicationContext application = behindLogin()
+                .sources(SecurityWithoutCsrf.class)
+                .run("--management.endpoint.zklocks.access=unrestricted")) {
             HeldLock lock = application.getBean(DistributedLockTemplate.class).acquire(KEY);
             Http http = Http.of(application);
             JsonNode holder = http.get("/actuator/zklocks", LOGIN).json().at("/keys/0/holders/0");
@@ -116,8 +118,7 @@ class EndpointOverHttpTest {
     }
 
     private static SpringApplicationBuilder embedded() {
-        return Applications.plain()
-                .properties("zk.embedded.enabled=true", "zk.embedded.port=0");
+        return Applications.plain().properties("zk.embedded.enabled=true", "zk.embedded.port=0");
     }
 
     private static SpringApplicationBuilder behindLogin() {

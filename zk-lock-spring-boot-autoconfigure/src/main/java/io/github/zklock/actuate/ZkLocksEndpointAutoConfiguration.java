@@ -27,6 +27,7 @@ import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Import;
 import org.springframework.context.annotation.ImportRuntimeHints;
 import org.springframework.core.env.Environment;
@@ -35,40 +36,44 @@ import org.springframework.core.env.Environment;
 @AutoConfiguration(after = ZkLockAutoConfiguration.class)
 @ConditionalOnClass(ConditionalOnAvailableEndpoint.class)
 @ConditionalOnBean(name = LockEngine.BEAN)
-@ConditionalOnAvailableEndpoint(ZkLocksEndpoint.class)
-@Import(CsrfTokensConfiguration.class)
 @ImportRuntimeHints(ZkLocksEndpointAutoConfiguration.Hints.class)
 public final class ZkLocksEndpointAutoConfiguration {
 
-    @Bean
-    HotKeys zkLockHotKeys() {
-        return new HotKeys(System::nanoTime);
-    }
+    @Configuration(proxyBeanMethods = false)
+    @ConditionalOnAvailableEndpoint(ZkLocksEndpoint.class)
+    @Import(CsrfTokensConfiguration.class)
+    static class Exposed {
 
-    @Bean
-    SideSession zkLockSideSession(@Qualifier(LockEngine.BEAN) LockEngine engine) {
-        return new SideSession(engine);
-    }
+        @Bean
+        HotKeys zkLockHotKeys() {
+            return new HotKeys(System::nanoTime);
+        }
 
-    @Bean
-    ZkLocksEndpoint zkLocksEndpoint(
-            @Qualifier(LockEngine.BEAN) LockEngine engine,
-            SideSession session,
-            HotKeys hotKeys,
-            ZkProperties properties,
-            ObjectProvider<ClusterMonitor> monitors,
-            ObjectProvider<CsrfTokens> csrfTokens,
-            EndpointAccessResolver access,
-            Environment environment) {
-        ClusterMonitor monitor = monitors.getIfAvailable();
-        List<String> roots = monitor == null
-                ? List.of(engine.root())
-                : List.of(engine.root(), properties.monitor().root());
-        return new ZkLocksEndpoint(
-                new Reporter(engine, session, monitor, hotKeys, roots),
-                new NodeBrowser(session, roots),
-                new ForcedRelease(session, engine.root(), grantsRelease(access, environment)),
-                csrfTokens.getIfAvailable(() -> CsrfTokens.NONE));
+        @Bean
+        SideSession zkLockSideSession(@Qualifier(LockEngine.BEAN) LockEngine engine) {
+            return new SideSession(engine);
+        }
+
+        @Bean
+        ZkLocksEndpoint zkLocksEndpoint(
+                @Qualifier(LockEngine.BEAN) LockEngine engine,
+                SideSession session,
+                HotKeys hotKeys,
+                ZkProperties properties,
+                ObjectProvider<ClusterMonitor> monitors,
+                ObjectProvider<CsrfTokens> csrfTokens,
+                EndpointAccessResolver access,
+                Environment environment) {
+            ClusterMonitor monitor = monitors.getIfAvailable();
+            List<String> roots = monitor == null
+                    ? List.of(engine.root())
+                    : List.of(engine.root(), properties.monitor().root());
+            return new ZkLocksEndpoint(
+                    new Reporter(engine, session, monitor, hotKeys, roots),
+                    new NodeBrowser(session, roots),
+                    new ForcedRelease(session, engine.root(), grantsRelease(access, environment)),
+                    csrfTokens.getIfAvailable(() -> CsrfTokens.NONE));
+        }
     }
 
     /** Only the endpoint's own property grants it, within the cap that the application sets for all endpoints. */
@@ -83,8 +88,7 @@ public final class ZkLocksEndpointAutoConfiguration {
         public void registerHints(RuntimeHints hints, @Nullable ClassLoader classLoader) {
             DashboardFiles.PATTERNS.forEach(hints.resources()::registerPattern);
             new BindingReflectionHintsRegistrar()
-                    .registerReflectionHints(
-                            hints.reflection(), LocksReport.class, Znode.class, Answers.Message.class);
+                    .registerReflectionHints(hints.reflection(), LocksReport.class, Znode.class, Answers.Message.class);
         }
     }
 }

@@ -11,11 +11,11 @@ import io.github.zklock.HeldLock;
 import io.github.zklock.LockLostException;
 import io.github.zklock.LockMode;
 import io.github.zklock.LockRequest;
+import io.github.zklock.actuate.report.LocksReport;
 import io.github.zklock.actuate.report.LocksReport.Caller;
+import io.github.zklock.actuate.report.LocksReport.HotKey;
 import io.github.zklock.actuate.report.LocksReport.Place;
 import io.github.zklock.actuate.report.LocksReport.Queue;
-import io.github.zklock.actuate.report.LocksReport;
-import io.github.zklock.actuate.report.LocksReport.HotKey;
 import io.github.zklock.actuate.report.Znode;
 import io.github.zklock.engine.LockEngine;
 import io.github.zklock.testbed.Ensemble;
@@ -24,8 +24,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
-import java.util.stream.IntStream;
 import java.util.function.IntFunction;
+import java.util.stream.IntStream;
 import org.apache.curator.framework.CuratorFramework;
 import org.apache.curator.framework.api.transaction.CuratorOp;
 import org.apache.curator.framework.recipes.locks.InterProcessMutex;
@@ -168,7 +168,9 @@ class ZkLocksEndpointTest {
     void spacesAroundThePrefixCountOnlyIfAKeyHasThem() {
         withEndpoint(() -> {
             try (HeldLock lock = locks.acquire(LockRequest.of(List.of("seat 1", "seats", "product-4")))) {
-                assertThat(report(" product-4 ", null).keys()).extracting(Queue::key).containsExactly("product-4");
+                assertThat(report(" product-4 ", null).keys())
+                        .extracting(Queue::key)
+                        .containsExactly("product-4");
                 assertThat(report("product-4 ", null).local()).hasSize(1);
                 assertThat(report("seat ", null).keys()).extracting(Queue::key).containsExactly("seat 1");
             }
@@ -191,22 +193,25 @@ class ZkLocksEndpointTest {
 
     @Test
     void fiveThousandHeldKeysAreFoundAmongAHundredThousandAndNoHoldIsDisturbed() {
-        withEndpoint(() -> {
+        application.run(other -> withEndpoint(() -> {
+            List<DistributedLockTemplate> both = List.of(locks, other.getBean(DistributedLockTemplate.class));
             List<Object> changes = new ArrayList<>();
-            create(199, index -> "/monitor/10.0.0." + index);
+            create(198, index -> "/monitor/10.0.0." + index);
             List<HeldLock> holds = IntStream.range(0, 10)
-                    .mapToObj(batch -> locks.acquire(LockRequest.of(IntStream.range(batch * 500, batch * 500 + 500)
-                            .mapToObj(index -> "customer-order-" + index * 20)
-                            .toList())))
+                    .mapToObj(batch -> both.get(batch % 2)
+                            .acquire(LockRequest.of(IntStream.range(batch * 500, batch * 500 + 500)
+                                    .mapToObj(index -> "customer-order-" + index * 20)
+                                    .toList())))
                     .toList();
             client.getConnectionStateListenable().addListener((same, state) -> changes.add(state));
             eventually(() -> report("none", 200).instances().size() == 200);
 
             LocksReport all = answered(null, 5000);
-            assertThat(all.keys()).hasSize(5000).allMatch(queue -> queue.holders().size() == 1);
-            assertThat(all.local()).hasSize(5000);
+            assertThat(all.keys())
+                    .hasSize(5000)
+                    .allMatch(queue -> queue.holders().size() == 1);
+            assertThat(all.local()).hasSize(2500);
             assertThat(all.leftOut()).isEmpty();
-            measure("5k", null, 5000); measure("5k", null, null);
 
             create(95_000, index -> "/locks/customer-order-" + (index + index / 19 + 1));
             assertThat(znode("/locks").stat().numChildren()).isEqualTo(100_000);
@@ -214,19 +219,10 @@ class ZkLocksEndpointTest {
             assertThat(answered("customer-order-999", null).keys())
                     .extracting(queue -> queue.key().substring("customer-order-".length()))
                     .containsExactly("99900", "99920", "99940", "99960", "99980");
-            measure("100k", null, 5000); measure("100k", null, null); measure("100k", "customer-order-999", null);
             assertThat(holds).allMatch(HeldLock::isHeld);
             assertThat(changes).isEmpty();
             holds.forEach(HeldLock::close);
-        });
-    }
-
-    private void measure(String what, String prefix, Integer limit) {
-        for (int i = 0; i < 5; i++) {
-            long t = System.nanoTime();
-            LocksReport r = report(prefix, limit);
-            System.out.println("MEASURE " + what + " " + prefix + " " + limit + " " + (System.nanoTime() - t) / 1000000 + " " + r.unanswered());
-        }
+        }));
     }
 
     @Test
@@ -252,9 +248,12 @@ class ZkLocksEndpointTest {
             assertThat(znode("/locks/note").data()).hasSize(Znode.MAX_DATA_BYTES);
             assertThat(znode("/locks/note").stat().dataLength()).isEqualTo(5000);
             assertThat(znode("/monitor/" + report(null, null).self()).data()).contains("shop");
-            assertThat(endpoint.view(new String[] {"znode"}, "/locks/none").getStatus()).isEqualTo(404);
+            assertThat(endpoint.view(new String[] {"znode"}, "/locks/none").getStatus())
+                    .isEqualTo(404);
             for (String path : List.of("/", "/locksmith", "/locks/../locksmith", "locks", "/locks/", "")) {
-                assertThat(endpoint.view(new String[] {"znode"}, path).getStatus()).as(path).isEqualTo(400);
+                assertThat(endpoint.view(new String[] {"znode"}, path).getStatus())
+                        .as(path)
+                        .isEqualTo(400);
             }
         });
     }

@@ -39,8 +39,8 @@ public final class NodeReader {
     /** The names of a node's {@code count} children; empty when they are too many to list. */
     static Optional<List<String>> list(Visit visit, String path, int count, LeftOut leftOut) throws Unanswered {
         if (count > visit.mostChildren()) {
-            leftOut.note(
-                    Text.quote(path) + " has " + count + " children; no more than " + visit.mostChildren() + " are listed.");
+            leftOut.note(Text.quote(path) + " has " + count + " children; no more than " + visit.mostChildren()
+                    + " are listed.");
             return Optional.empty();
         }
         try {

@@ -88,7 +88,8 @@ public final class Reporter {
                         .thenComparing(key -> !key.hasWaiters())
                         .thenComparing(UsedKey::key))
                 .toList();
-        List<UsedKey> keys = mostTellingFirst.stream().filter(key -> !isRole(key)).toList();
+        List<UsedKey> keys =
+                mostTellingFirst.stream().filter(key -> !isRole(key)).toList();
         List<UsedKey> roles = mostTellingFirst.stream().filter(Reporter::isRole).toList();
         Visit visit = session.visit();
         return new Queues(

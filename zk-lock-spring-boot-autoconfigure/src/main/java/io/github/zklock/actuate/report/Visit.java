@@ -57,7 +57,8 @@ public final class Visit {
 
     /** What the visit reads is no older than this call: a server that lags catches up first. */
     static Visit begin(CuratorFramework client, boolean expectsServer, int mostChildren) throws Unanswered {
-        Visit visit = new Visit(connected(client, expectsServer ? SILENCE : GLANCE), client.getNamespace(), mostChildren);
+        Visit visit =
+                new Visit(connected(client, expectsServer ? SILENCE : GLANCE), client.getNamespace(), mostChildren);
         CompletableFuture<Boolean> caughtUp = new CompletableFuture<>();
         visit.zooKeeper.sync("/", (code, path, context) -> settle(caughtUp, code), null);
         visit.await(caughtUp);

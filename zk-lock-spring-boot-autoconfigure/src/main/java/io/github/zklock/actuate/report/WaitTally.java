@@ -33,11 +33,13 @@ final class WaitTally {
     }
 
     Stream<HotKey> keys() {
-        return sums.entrySet().stream().map(sum -> new HotKey(sum.getKey(), sum.getValue().waited, sum.getValue().longest));
+        return sums.entrySet().stream()
+                .map(sum -> new HotKey(sum.getKey(), sum.getValue().waited, sum.getValue().longest));
     }
 
     private void makeRoom() {
-        long median = sums.values().stream().mapToLong(sum -> sum.credit).sorted().toArray()[CAPACITY / 2];
+        long median =
+                sums.values().stream().mapToLong(sum -> sum.credit).sorted().toArray()[CAPACITY / 2];
         sums.values().forEach(sum -> sum.credit -= median);
         sums.values().removeIf(sum -> sum.credit <= 0);
     }

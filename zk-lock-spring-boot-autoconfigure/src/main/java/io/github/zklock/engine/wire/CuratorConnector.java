@@ -105,7 +105,8 @@ public final class CuratorConnector implements Connector {
 
     public synchronized CuratorFramework newSideClient(int largestReply) {
         ZKClientConfig usual = builder.getZkClientConfig();
-        builder.zkClientConfig(LargeReplies.upTo(largestReply, Objects.requireNonNullElseGet(usual, ZKClientConfig::new)));
+        builder.zkClientConfig(
+                LargeReplies.upTo(largestReply, Objects.requireNonNullElseGet(usual, ZKClientConfig::new)));
         try {
             return newSideClient();
         } finally {

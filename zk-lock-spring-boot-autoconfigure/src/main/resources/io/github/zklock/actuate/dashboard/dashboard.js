@@ -26,7 +26,7 @@ async function refresh() {
   const mine = interrupt();
   const started = performance.now();
   timer = setTimeout(() => showNoAnswer('The application or ZooKeeper is slow to answer.'), OVERDUE_MS);
-  const answer = await readReport(byId('prefix').value).catch(failure => failure);
+  const answer = await readReport(byId('prefix').value, byId('limit').value).catch(failure => failure);
   if (mine !== latest) {
     return;
   }
@@ -57,6 +57,11 @@ byId('prefix').addEventListener('input', () => {
   interrupt();
   remember('prefix', byId('prefix').value);
   timer = setTimeout(refresh, TYPING_MS);
+});
+byId('limit').value = recall('limit') === '1000' ? '1000' : '100';
+byId('limit').addEventListener('change', () => {
+  remember('limit', byId('limit').value);
+  refresh();
 });
 byId('live').addEventListener('change', refreshIfLive);
 document.addEventListener('visibilitychange', refreshIfLive);

@@ -35,7 +35,7 @@ async function ask(view, parameters, method = 'GET', headers = {}) {
   throw new Failure(response.status, body?.message || otherwise);
 }
 
-export const readReport = prefix => ask('', {prefix});
+export const readReport = (prefix, limit) => ask('', {prefix, limit});
 
 export const readNode = path => ask('/znode', {path});
 
