@@ -45,17 +45,6 @@
       <artifactId>mariadb-java-client</artifactId>
       <scope>runtime</scope>
     </dependency>
-    <!-- The embedded ZooKeeper server needs these two. -->
-    <dependency>
-      <groupId>io.dropwizard.metrics</groupId>
-      <artifactId>metrics-core</artifactId>
-      <scope>runtime</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.xerial.snappy</groupId>
-      <artifactId>snappy-java</artifactId>
-      <scope>runtime</scope>
-    </dependency>
 
     <dependency>
       <groupId>org.springframework.boot</groupId>

@@ -30,6 +30,12 @@
         </exclusion>
       </exclusions>
     </dependency>
+    <!-- All that the embedded server needs beyond the client: 130 kB of plain Java, loaded only by that server. -->
+    <dependency>
+      <groupId>io.dropwizard.metrics</groupId>
+      <artifactId>metrics-core</artifactId>
+      <scope>runtime</scope>
+    </dependency>
   </dependencies>
 
   <build>
@@ -72,7 +78,6 @@
                     <exclude>io.netty:netty-tcnative*</exclude>
                     <exclude>io.netty:netty-transport-native-*</exclude>
                     <exclude>org.xerial.snappy</exclude>
-                    <exclude>io.dropwizard.metrics</exclude>
                     <exclude>io.projectreactor</exclude>
                     <exclude>io.micrometer:micrometer-core</exclude>
                     <exclude>org.springframework:spring-tx</exclude>

@@ -1,72 +1,70 @@
 package io.github.zklock.autoconfigure;
 
+import io.github.zklock.engine.runtime.Threads;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.BindException;
 import java.net.InetSocketAddress;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.util.List;
-import java.util.Map;
-import org.apache.zookeeper.server.ContainerManager;
+import java.nio.channels.ServerSocketChannel;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
 import org.apache.zookeeper.server.NIOServerCnxnFactory;
-import org.apache.zookeeper.server.ZooKeeperServer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.util.ClassUtils;
-import org.springframework.util.FileSystemUtils;
 
-/** A real, single ZooKeeper server on loopback. Its data lives in a temporary directory and goes with it. */
+/**
+ * A real, single ZooKeeper server on loopback. The first instance to get the port runs it. Later ones use that, and one
+ * of them takes over its port and data when it goes.
+ */
 final class EmbeddedServer implements AutoCloseable {
 
     private static final Logger log = LoggerFactory.getLogger(EmbeddedServer.class);
     private static final String HOST = "127.0.0.1";
-    private static final int TICK_MILLIS = 250;
-    private static final Map<String, String> JARS_BY_CLASS = Map.of(
-            "com.codahale.metrics.Reservoir", "io.dropwizard.metrics:metrics-core:4.2.30",
-            "org.xerial.snappy.SnappyInputStream", "org.xerial.snappy:snappy-java:1.1.10.7");
+    private static final long TAKE_OVER_EVERY_MILLIS = 250;
 
-    private final NIOServerCnxnFactory connections = new NIOServerCnxnFactory();
-    private final Path data;
-    private final Server server;
+    private final EmbeddedData data;
+    private final ScheduledExecutorService standby =
+            Executors.newSingleThreadScheduledExecutor(Threads.named("zk-lock-embedded"));
 
-    @SuppressWarnings("AddressSelection") // A literal has one address.
-    private EmbeddedServer(int port) throws IOException, InterruptedException {
-        connections.configure(new InetSocketAddress(HOST, port), 0);
-        data = Files.createTempDirectory("zk-lock-embedded-");
-        server = new Server(data);
-        connections.startup(server);
-        log.info(
-                "Started an embedded ZooKeeper at {}:{}, for tests and first steps. Its data is in {} until it stops.",
-                HOST,
-                connections.getLocalPort(),
-                data);
+    // Guarded by this.
+    private int port;
+    private @Nullable NIOServerCnxnFactory connections;
+    private @Nullable LoggedServer server;
+
+    private EmbeddedServer(int port) throws IOException {
+        this.port = port;
+        this.data = new EmbeddedData(port);
     }
 
     static EmbeddedServer start(int port, @Nullable ClassLoader classLoader) {
-        // Without them the server dies on a thread of its own, and the client only times out.
-        List<String> missing = JARS_BY_CLASS.entrySet().stream()
-                .filter(jar -> !ClassUtils.isPresent(jar.getKey(), classLoader))
-                .map(Map.Entry::getValue)
-                .sorted()
-                .toList();
-        if (!missing.isEmpty()) {
-            throw new ZkStartupException(
-                    "zk.embedded.enabled is true, but the embedded ZooKeeper lacks " + String.join(" and ", missing)
-                            + ".",
-                    "Add to your dependencies what is missing. For tests, zk-lock-spring-boot-test brings it along.");
+        if (!ClassUtils.isPresent("com.codahale.metrics.Reservoir", classLoader)) {
+            throw lacks("io.dropwizard.metrics:metrics-core", "The starter brings it along, unless it is excluded.");
         }
         try {
-            return new EmbeddedServer(port);
+            EmbeddedServer embedded = new EmbeddedServer(port);
+            try {
+                embedded.serveOrShare();
+            } catch (IOException | InterruptedException | RuntimeException | LinkageError e) {
+                embedded.close();
+                throw e;
+            }
+            return embedded;
+        } catch (NoClassDefFoundError e) {
+            if (String.valueOf(e.getMessage()).contains("snappy")) {
+                throw lacks("org.xerial.snappy:snappy-java", "ZooKeeper before 3.9 needs it.");
+            }
+            throw e;
         } catch (BindException e) {
             throw new ZkStartupException(
                     "The embedded ZooKeeper cannot listen on " + HOST + ":" + port + ": " + e.getMessage() + ".",
-                    "To share the ZooKeeper that runs there, set zk.embedded.enabled=false and zk.connect-string="
-                            + HOST + ":" + port + ". For a separate one, change zk.embedded.port; 0 picks a free port.",
+                    "To use a ZooKeeper that runs there, set zk.embedded.enabled=false and zk.connect-string=" + HOST
+                            + ":" + port + ". For a separate one, change zk.embedded.port; 0 picks a free port.",
                     e);
         } catch (IOException e) {
-            throw new UncheckedIOException("The embedded ZooKeeper did not start.", e);
+            throw new UncheckedIOException("The embedded ZooKeeper did not start: " + e.getMessage(), e);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw new IllegalStateException("Interrupted while the embedded ZooKeeper was starting.", e);
@@ -79,42 +77,81 @@ final class EmbeddedServer implements AutoCloseable {
         return server.getPort() == port && (host.equals(HOST) || host.equalsIgnoreCase("localhost"));
     }
 
-    InetSocketAddress address() {
-        return InetSocketAddress.createUnresolved(HOST, connections.getLocalPort());
+    synchronized InetSocketAddress address() {
+        return InetSocketAddress.createUnresolved(HOST, port);
     }
 
+    /** The port goes last, since whoever gets it reads the log. */
     @Override
-    public void close() throws IOException {
-        server.reaper.stop();
-        connections.shutdown();
-        server.getTxnLogFactory().close();
-        FileSystemUtils.deleteRecursively(data);
+    public synchronized void close() throws IOException {
+        standby.shutdown();
+        if (server != null) {
+            server.stop();
+            server = null;
+            data.clearUnlessShared();
+        }
+        if (connections != null) {
+            connections.shutdown();
+            connections = null;
+        }
+        data.close();
     }
 
-    private static final class Server extends ZooKeeperServer {
-
-        @SuppressWarnings("NullAway.Init") // Set by startup(), which precedes every use.
-        private ContainerManager reaper;
-
-        Server(Path data) throws IOException {
-            super(data.toFile(), data.toFile(), TICK_MILLIS);
-            setMaxSessionTimeout(Integer.MAX_VALUE);
+    private void serveOrShare() throws IOException, InterruptedException {
+        try {
+            serve(true);
+        } catch (BindException taken) {
+            if (!data.isShared()) {
+                throw taken;
+            }
+            log.info("Sharing the embedded ZooKeeper that another instance runs at {}:{}.", HOST, port);
+            var unused = standby.scheduleWithFixedDelay(
+                    this::takeOver, TAKE_OVER_EVERY_MILLIS, TAKE_OVER_EVERY_MILLIS, TimeUnit.MILLISECONDS);
         }
+    }
 
-        /** Counts transactions from the clock, so that fencing tokens go on growing although the data is gone. */
-        @Override
-        public void loadData() throws IOException, InterruptedException {
-            super.loadData();
-            setZxid(System.currentTimeMillis() << 8);
-            getZKDatabase().setlastProcessedZxid(getZxid());
+    private synchronized void takeOver() {
+        if (standby.isShutdown()) {
+            return;
         }
+        try {
+            serve(false);
+        } catch (BindException stillServed) {
+            return;
+        } catch (IOException | InterruptedException | RuntimeException e) {
+            log.error("Could not take over the embedded ZooKeeper. Restart the instances that share it.", e);
+        }
+        standby.shutdown();
+    }
 
-        /** Also removes empty keys, at a standalone server's default pace. */
-        @Override
-        public synchronized void startup() {
-            super.startup();
-            reaper = new ContainerManager(getZKDatabase(), firstProcessor, 60_000, 10_000);
-            reaper.start();
+    /** @param unused whether this instance has had no session yet, so that it does not need the data itself */
+    @SuppressWarnings("AddressSelection") // A literal has one address.
+    private synchronized void serve(boolean unused) throws IOException, InterruptedException {
+        InetSocketAddress address = new InetSocketAddress(HOST, port);
+        // ZooKeeper's factory leaks its socket and selectors when it cannot bind.
+        try (ServerSocketChannel trial = ServerSocketChannel.open()) {
+            trial.bind(address);
         }
+        NIOServerCnxnFactory listening = new NIOServerCnxnFactory();
+        listening.configure(address, 0);
+        connections = listening;
+        port = listening.getLocalPort();
+        if (unused) {
+            data.clearUnlessShared();
+        }
+        server = new LoggedServer(data.log());
+        listening.startup(server);
+        log.info(
+                "Started an embedded ZooKeeper at {}:{}, for tests and first steps. Its data is in {} until the last"
+                        + " instance that uses it stops.",
+                HOST,
+                port,
+                data.directory());
+    }
+
+    private static ZkStartupException lacks(String jar, String hint) {
+        return new ZkStartupException(
+                "zk.embedded.enabled is true, but the embedded ZooKeeper lacks " + jar + ".",
+                "Add it to your dependencies. " + hint);
     }
 }

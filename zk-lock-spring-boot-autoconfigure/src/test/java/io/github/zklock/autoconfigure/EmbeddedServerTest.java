@@ -47,7 +47,7 @@ class EmbeddedServerTest {
             InetSocketAddress bound =
                     ((ServerCnxnFactory) ReflectionTestUtils.getField(server, "connections")).getLocalAddress();
             assertThat(bound.getAddress().isLoopbackAddress()).isTrue();
-            data = (Path) ReflectionTestUtils.getField(server, "data");
+            data = ((EmbeddedData) ReflectionTestUtils.getField(server, "data")).directory();
             assertThat(data).isNotEmptyDirectory();
         }
         assertThat(data).doesNotExist();
@@ -65,14 +65,13 @@ class EmbeddedServerTest {
 
     @Test
     void aMissingJarIsNamed() {
-        runner.withClassLoader(new FilteredClassLoader("org.xerial.snappy"))
+        runner.withClassLoader(new FilteredClassLoader("com.codahale"))
                 .run(context -> assertThat(refusal(context.getStartupFailure()))
-                        .contains("org.xerial.snappy:snappy-java")
-                        .doesNotContain("metrics-core"));
+                        .contains("io.dropwizard.metrics:metrics-core"));
     }
 
     @Test
-    void aPortInUseIsNamedWithHowToShareIt() {
+    void aPortOfAnotherProgramIsNamedWithHowToUseIt() {
         runner.withPropertyValues("zk.embedded.port=" + cluster.port())
                 .run(context -> assertThat(refusal(context.getStartupFailure()))
                         .contains("cannot listen", "zk.connect-string=" + cluster.connectString()));
