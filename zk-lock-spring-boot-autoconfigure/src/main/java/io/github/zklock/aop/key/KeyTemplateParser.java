@@ -125,7 +125,13 @@ public final class KeyTemplateParser {
         add(Value.path(path.group(), parameters));
     }
 
-    private void add(Value value) {
+    private void add(Value written) {
+        // The class's own text would start with "class ".
+        Value value = written.source().matches("(#\\{)?#root\\.targetClass}?")
+                        && written.type().toClass() == Class.class
+                        && !parameters.names().contains("root")
+                ? Value.literal(parameters.root().targetClass().getName())
+                : written;
         try {
             KeyValues.check(value.type());
         } catch (Mistake mistake) {

@@ -6,6 +6,7 @@ import io.github.zklock.aop.check.Names;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.ResolvableType;
+import org.springframework.util.ClassUtils;
 
 /** A locked method's parameters, by name or by position. */
 public final class Parameters {
@@ -39,6 +40,10 @@ public final class Parameters {
         }
         throw new Mistake(
                 "names no parameter", Names.suggest(name, names, "The method has none. For a literal #, write ##."));
+    }
+
+    Root root() {
+        return new Root(declaration.method().getName(), ClassUtils.getUserClass(declaration.beanType()));
     }
 
     ResolvableType type(int index) {

@@ -12,6 +12,7 @@ import org.springframework.beans.factory.config.ConfigurableBeanFactory;
 import org.springframework.context.expression.BeanFactoryResolver;
 import org.springframework.expression.EvaluationException;
 import org.springframework.expression.ParseException;
+import org.springframework.expression.TypedValue;
 import org.springframework.expression.spel.ExpressionState;
 import org.springframework.expression.spel.SpelNode;
 import org.springframework.expression.spel.SpelParserConfiguration;
@@ -81,9 +82,10 @@ public final class Spel {
     private Value compile(SpelNode node, Parameters parameters) {
         Map<String, Integer> positions = new HashMap<>();
         resolveNames(node, parameters, positions);
+        TypedValue root = new TypedValue(parameters.root());
         return new Value("#{" + node.toStringAST() + "}", SpelTypes.check(node, parameters), arguments -> {
             try {
-                return node.getValue(new ExpressionState(new Arguments(positions, arguments), configuration));
+                return node.getValue(new ExpressionState(new Arguments(positions, arguments), root, configuration));
             } catch (EvaluationException e) {
                 // The message may repeat an argument.
                 throw new Mistake("failed: " + Text.quote(e.getSimpleMessage()), "Check the argument before the call.");
@@ -92,7 +94,7 @@ public final class Spel {
     }
 
     private void resolveNames(SpelNode node, Parameters parameters, Map<String, Integer> positions) {
-        if (node instanceof VariableReference && !node.toStringAST().equals("#this")) {
+        if (node instanceof VariableReference && !node.toStringAST().matches("#this|#root")) {
             positions.computeIfAbsent(node.toStringAST().substring(1), parameters::indexOf);
         } else if (node instanceof BeanReference bean && !beans.containsBean(bean.getName())) {
             throw new Mistake("names no bean \"" + bean.getName() + "\"", "Correct the name.");

@@ -27,6 +27,9 @@ final class SpelTypes {
 
     /** Returns the expression's type, or {@code Object} when only a call can tell. */
     static ResolvableType check(SpelNode node, Parameters parameters) {
+        if (node instanceof VariableReference && node.toStringAST().equals("#root")) {
+            return ResolvableType.forClass(Root.class);
+        }
         if (node instanceof VariableReference && !node.toStringAST().equals("#this")) {
             return parameters.type(parameters.indexOf(node.toStringAST().substring(1)));
         }
