@@ -21,8 +21,10 @@ public interface LeaderElection {
     OptionalLong fencingToken(String role);
 
     /**
-     * Asks ZooKeeper who leads; empty when nobody stands.
+     * Asks ZooKeeper who leads.
      *
+     * @param role the role
+     * @return the instance as {@link ClusterMonitor} lists it; empty when nobody stands
      * @throws LockUnavailableException when ZooKeeper does not answer
      */
     Optional<Instance> leader(String role);

@@ -240,6 +240,21 @@ public final class LockRequest {
         return name;
     }
 
+    /**
+     * Asks for other keys, in the same way.
+     *
+     * @param change gives each key's replacement; keys that become equal are merged
+     * @return the changed request
+     * @throws IllegalArgumentException when a replacement is null, empty or too long
+     */
+    public LockRequest mapKeys(UnaryOperator<String> change) {
+        List<Claim> changed = claims.stream()
+                .map(claim -> new Claim(change.apply(claim.key()), claim.kind()))
+                .toList();
+        return new LockRequest(
+                sorted(changed), waitFor, holdAtLeast, untilTransactionEnds, freshReads, checkSnapshot, name);
+    }
+
     /** {@return the claims, one for each key, in the order in which they are taken} */
     public List<Claim> claims() {
         return claims;

@@ -2,6 +2,7 @@ package io.github.zklock.autoconfigure;
 
 import io.github.zklock.DistributedLockTemplate;
 import io.github.zklock.LeaderElection;
+import io.github.zklock.LockKeyCustomizer;
 import io.github.zklock.election.ZkLeaderElection;
 import io.github.zklock.engine.LockEngine;
 import io.github.zklock.monitor.ZkClusterMonitor;
@@ -11,6 +12,7 @@ import io.github.zklock.template.GrantHooks;
 import io.github.zklock.template.LockObserver;
 import io.github.zklock.template.ZkLockTemplate;
 import io.github.zklock.template.transaction.TransactionWatch;
+import java.util.Optional;
 import org.springframework.aot.hint.MemberCategory;
 import org.springframework.aot.hint.annotation.RegisterReflection;
 import org.springframework.beans.factory.ObjectProvider;
@@ -38,21 +40,27 @@ class LockConfiguration {
             @Qualifier(LockEngine.BEAN) LockEngine engine,
             ZkProperties properties,
             ObjectProvider<LockObserver> observer,
-            ObjectProvider<GrantHook> hooks) {
+            ObjectProvider<GrantHook> hooks,
+            ObjectProvider<LockKeyCustomizer> customizers) {
         return new ZkLockTemplate(
-                engine,
-                properties.lock().waitFor(),
-                observer.getIfAvailable(() -> LockObserver.NONE),
-                GrantHooks.of(hooks.orderedStream()));
+                        engine,
+                        properties.lock().waitFor(),
+                        observer.getIfAvailable(() -> LockObserver.NONE),
+                        GrantHooks.of(hooks.orderedStream()))
+                .customizedBy(customizers.orderedStream().toList());
     }
 
     @Bean
     @ConditionalOnMissingBean(LeaderElection.class)
+    @DependsOn("zkLockLivenessStart") // So that a leader is already listed by the monitor.
     ZkLeaderElection zkLeaderElection(
             DistributedLockTemplate template,
             @Qualifier(LockEngine.BEAN) LockEngine engine,
-            ApplicationEventPublisher events) {
-        return new ZkLeaderElection(template, engine, events);
+            ApplicationEventPublisher events,
+            ObjectProvider<ZkClusterMonitor> monitors) {
+        ZkClusterMonitor monitor = monitors.getIfUnique();
+        return new ZkLeaderElection(
+                template, engine, events, monitor != null ? monitor::instanceOf : session -> Optional.empty());
     }
 
     @Bean

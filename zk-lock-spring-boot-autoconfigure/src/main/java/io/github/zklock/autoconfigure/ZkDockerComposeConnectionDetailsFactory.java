@@ -7,12 +7,8 @@ import org.springframework.boot.docker.compose.service.connection.DockerComposeC
 /** Finds the ZooKeeper services in the application's Compose file. */
 final class ZkDockerComposeConnectionDetailsFactory extends DockerComposeConnectionDetailsFactory<ZkConnectionDetails> {
 
-    private static final String[] IMAGES = {
-        "zookeeper", "bitnami/zookeeper", "bitnamilegacy/zookeeper", "confluentinc/cp-zookeeper"
-    };
-
     ZkDockerComposeConnectionDetailsFactory() {
-        super(IMAGES);
+        super(ZooKeeperImages.NAMES.toArray(String[]::new));
     }
 
     @Override
@@ -26,10 +22,7 @@ final class ZkDockerComposeConnectionDetailsFactory extends DockerComposeConnect
 
         Details(RunningService service) {
             super(service);
-            // Confluent's and Bitnami's images move the client port by these variables.
-            String port = service.env()
-                    .getOrDefault("ZOOKEEPER_CLIENT_PORT", service.env().getOrDefault("ZOO_PORT_NUMBER", "2181"));
-            this.connectString = service.host() + ":" + service.ports().get(Integer.parseInt(port));
+            this.connectString = service.host() + ":" + service.ports().get(ZooKeeperImages.clientPort(service.env()));
         }
 
         @Override

@@ -1,6 +1,7 @@
 package io.github.zklock.autoconfigure;
 
 import io.github.zklock.aop.ZkLockAopConfiguration;
+import io.github.zklock.job.ZkJobAopConfiguration;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.context.annotation.Import;
 
@@ -11,9 +12,11 @@ import org.springframework.context.annotation.Import;
 @AutoConfiguration(afterName = "org.springframework.cloud.zookeeper.ZookeeperAutoConfiguration")
 @Import({
     ZkLockAopConfiguration.class,
+    ZkJobAopConfiguration.class,
     ConnectionConfiguration.class,
     LockConfiguration.class,
     FreshReadsConfiguration.class,
-    LivenessConfiguration.class
+    LivenessConfiguration.class,
+    JobConfiguration.class
 })
 public final class ZkLockAutoConfiguration {}

@@ -23,6 +23,7 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  * @param failFast Whether start-up fails while ZooKeeper cannot be reached.
  * @param retry Retries of the Curator client.
  * @param lock Locks.
+ * @param job Jobs.
  * @param monitor Liveness.
  * @param auth Digest login.
  * @param ssl TLS.
@@ -38,6 +39,7 @@ public record ZkProperties(
         @DefaultValue("true") boolean failFast,
         @DefaultValue Retry retry,
         @DefaultValue Lock lock,
+        @DefaultValue Job job,
         @DefaultValue Monitor monitor,
         @DefaultValue Auth auth,
         @DefaultValue Ssl ssl,
@@ -108,6 +110,19 @@ public record ZkProperties(
                         "which is negative",
                         "Use a duration such as 30s, or 0 for one attempt.");
             }
+        }
+    }
+
+    /**
+     * Jobs.
+     *
+     * @param root Node below which the jobs keep their records.
+     */
+    public record Job(@DefaultValue("/jobs") String root) {
+
+        /** Refuses bad values. */
+        public Job {
+            root = PropertyValues.root("zk.job.root", root);
         }
     }
 

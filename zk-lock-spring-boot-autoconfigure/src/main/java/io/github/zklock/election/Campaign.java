@@ -6,11 +6,13 @@ import io.github.zklock.LeadershipGainedEvent;
 import io.github.zklock.LeadershipLostEvent;
 import io.github.zklock.LockRequest;
 import io.github.zklock.engine.format.Text;
+import io.github.zklock.template.ZkLockTemplate;
 import java.util.OptionalLong;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -50,6 +52,19 @@ final class Campaign implements Runnable {
         return current != null && !withdrawn && !current.over.isDone() && current.lock.isHeld()
                 ? OptionalLong.of(current.lock.fencingToken())
                 : OptionalLong.empty();
+    }
+
+    /** Another hold on the running term's key, which keeps the key from the next leader until it is closed too. */
+    @Nullable
+    HeldLock share() {
+        Term current = term;
+        if (current == null || fencingToken().isEmpty() || !(template instanceof ZkLockTemplate own)) {
+            return null;
+        }
+        try (HeldLock.Scope lent = current.lock.makeCurrent()) {
+            Supplier<@Nullable HeldLock> reentry = own.reentry(request);
+            return reentry == null ? null : reentry.get();
+        }
     }
 
     void stepDown() {

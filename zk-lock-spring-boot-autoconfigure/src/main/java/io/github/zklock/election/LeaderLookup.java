@@ -10,6 +10,7 @@ import io.github.zklock.engine.format.LockNode;
 import io.github.zklock.engine.format.QueueOrder;
 import io.github.zklock.engine.format.Text;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -31,7 +32,10 @@ final class LeaderLookup {
                 + TimeUnit.MILLISECONDS.toNanos(client.getZookeeperClient().getConnectionTimeoutMs());
     }
 
-    static Optional<Instance> holderOf(String key, LockEngine engine) {
+    /** The instance as its lock node describes it, named by its address. */
+    record Holder(long session, Instance instance) {}
+
+    static Optional<Holder> holderOf(String key, LockEngine engine) {
         try {
             if (!engine.status().connected()) {
                 throw new KeeperException.ConnectionLossException();
@@ -46,7 +50,7 @@ final class LeaderLookup {
         }
     }
 
-    private Optional<Instance> first(String keyPath) throws Exception {
+    private Optional<Holder> first(String keyPath) throws Exception {
         while (true) {
             List<String> children = read(client.getChildren(), keyPath)
                     .map(CuratorEvent::getChildren)
@@ -59,7 +63,11 @@ final class LeaderLookup {
             Optional<CuratorEvent> owner = read(client.getData(), ZKPaths.makePath(keyPath, node));
             // With no node, the leader has changed between the two reads.
             if (owner.isPresent()) {
-                return Optional.of(InstanceData.decode(node, owner.get().getData()));
+                byte[] data = owner.get().getData();
+                String name = Objects.requireNonNullElse(
+                        InstanceData.decode(node, data).address(), node);
+                return Optional.of(
+                        new Holder(owner.get().getStat().getEphemeralOwner(), InstanceData.decode(name, data)));
             }
         }
     }

@@ -1,11 +1,14 @@
 package io.github.zklock.election;
 
 import io.github.zklock.DistributedLockTemplate;
+import io.github.zklock.HeldLock;
 import io.github.zklock.Instance;
 import io.github.zklock.LeaderElection;
+import io.github.zklock.LockException;
 import io.github.zklock.LockRequest;
 import io.github.zklock.engine.LockEngine;
 import io.github.zklock.engine.runtime.Threads;
+import io.github.zklock.template.ZkLockTemplate;
 import java.time.temporal.ChronoUnit;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -16,6 +19,8 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
+import java.util.function.LongFunction;
+import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.InitializingBean;
 import org.springframework.context.ApplicationEventPublisher;
 import org.springframework.context.SmartLifecycle;
@@ -35,6 +40,7 @@ public final class ZkLeaderElection implements LeaderElection, InitializingBean,
     private final DistributedLockTemplate template;
     private final LockEngine engine;
     private final ApplicationEventPublisher events;
+    private final LongFunction<Optional<Instance>> listed;
     private final ThreadFactory threadFactory = Threads.named("zk-lock-election");
 
     private final Map<String, Campaign> campaigns = new ConcurrentHashMap<>();
@@ -47,7 +53,17 @@ public final class ZkLeaderElection implements LeaderElection, InitializingBean,
     private boolean closed;
 
     public ZkLeaderElection(DistributedLockTemplate template, LockEngine engine, ApplicationEventPublisher events) {
-        this.template = template;
+        this(template, engine, events, session -> Optional.empty());
+    }
+
+    /** Names leaders as {@code listed} does, which gives the monitor's instance for a session. */
+    public ZkLeaderElection(
+            DistributedLockTemplate template,
+            LockEngine engine,
+            ApplicationEventPublisher events,
+            LongFunction<Optional<Instance>> listed) {
+        this.listed = listed;
+        this.template = ZkLockTemplate.verbatim(template);
         this.engine = engine;
         this.events = events;
     }
@@ -71,7 +87,32 @@ public final class ZkLeaderElection implements LeaderElection, InitializingBean,
 
     @Override
     public Optional<Instance> leader(String role) {
-        return LeaderLookup.holderOf(requestFor(role).key(), engine);
+        return LeaderLookup.holderOf(requestFor(role).key(), engine)
+                .map(holder -> listed.apply(holder.session()).orElse(holder.instance()));
+    }
+
+    /** Whether {@link #shareInTerm} works, which it does not on a template of the application's own. */
+    public boolean sharesTerms() {
+        return template instanceof ZkLockTemplate;
+    }
+
+    /** A hold that keeps the role from others until it is closed; {@code null} unless this instance leads. */
+    public @Nullable HeldLock shareInTerm(String role) {
+        Campaign campaign = campaigns.get(checked(role));
+        return campaign != null ? campaign.share() : null;
+    }
+
+    /** False while this instance may be about to hear that it leads. With no connection there is nothing to hear. */
+    public boolean isDecided(String role) {
+        try {
+            return isLeader(role)
+                    || LeaderLookup.holderOf(requestFor(role).key(), engine)
+                            .filter(holder ->
+                                    holder.session() != engine.status().sessionId())
+                            .isPresent();
+        } catch (LockException unavailable) {
+            return true;
+        }
     }
 
     @Override

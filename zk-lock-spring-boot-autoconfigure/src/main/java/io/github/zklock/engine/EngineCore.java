@@ -18,8 +18,10 @@ import io.github.zklock.engine.runtime.StackRoom;
 import io.github.zklock.engine.session.Session;
 import io.github.zklock.engine.session.Unavailable;
 import io.github.zklock.engine.wire.Connector;
+import io.github.zklock.engine.wire.Wire;
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -56,6 +58,8 @@ public class EngineCore implements AutoCloseable {
 
     private final StackRoom stack = new StackRoom();
 
+    private volatile @Nullable Wire wire;
+
     public EngineCore(Connector connector, Platform platform, EngineSettings settings) {
         Outbox outbox = new Outbox(platform.workers());
         EngineLock lock = new EngineLock(outbox);
@@ -71,13 +75,26 @@ public class EngineCore implements AutoCloseable {
 
     /** Starts to connect, and returns at once. */
     public final void start() {
-        connector.start(wire -> parts.call(engine -> engine.keeper.opened(wire)));
+        connector.start(opened -> {
+            wire = opened;
+            return parts.call(engine -> engine.keeper.opened(opened));
+        });
         parts.run(EngineParts::tick);
     }
 
     /** Completes when locks first work, or fails when ZooKeeper refuses us. It has no timeout. */
     public final CompletableFuture<Void> ready() {
         return ready.copy();
+    }
+
+    /** The present session's line, for requests that have nothing to do with keys. Only after {@link #start}. */
+    public final Wire wire() {
+        return Objects.requireNonNull(wire);
+    }
+
+    /** For its settings and ACLs. */
+    public final Connector connector() {
+        return connector;
     }
 
     /** Sets what new nodes tell operators about this instance. */

@@ -49,7 +49,8 @@ public final class LocalInstance {
         return address;
     }
 
-    Instance get() {
+    /** The description as it is now. */
+    public Instance get() {
         return current;
     }
 

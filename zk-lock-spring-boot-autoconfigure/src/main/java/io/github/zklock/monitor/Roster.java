@@ -45,6 +45,13 @@ final class Roster implements CuratorCacheStorage {
         return byPath.values().stream().map(Member::instance).toList();
     }
 
+    Optional<Instance> instanceOf(long session) {
+        return byPath.values().stream()
+                .filter(member -> member.node().getStat().getEphemeralOwner() == session)
+                .map(Member::instance)
+                .findAny();
+    }
+
     @Override
     public synchronized Optional<ChildData> put(ChildData node) {
         ZKPaths.PathAndNode place = ZKPaths.getPathAndNode(node.getPath());

@@ -7,6 +7,7 @@ import io.github.zklock.engine.format.Text;
 import io.github.zklock.engine.runtime.Threads;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
@@ -89,6 +90,11 @@ public final class ZkClusterMonitor implements ClusterMonitor, AutoCloseable {
     @Override
     public List<Instance> instances() {
         return roster.instances();
+    }
+
+    /** The instance that registered on {@code session}, which its locks share. */
+    public Optional<Instance> instanceOf(long session) {
+        return roster.instanceOf(session);
     }
 
     /** Drops all further events, because their listeners are about to be destroyed. */

@@ -36,6 +36,8 @@ final class Hold implements HeldLock, Abandonable {
 
     private volatile boolean closedIntact;
 
+    private volatile @Nullable KeyRewrite rewrite;
+
     /** A hold of no thread, which takes over one use of each tenure. */
     Hold(Releaser releaser, List<Tenure> tenures) {
         this.releaser = releaser;
@@ -50,25 +52,34 @@ final class Hold implements HeldLock, Abandonable {
         keepForTransactions(own);
     }
 
+    void answerTo(KeyRewrite rewrite) {
+        this.rewrite = rewrite;
+    }
+
     @Override
     public String key() {
-        return tenures.get(0).grant.key();
+        return rewrite != null
+                ? rewrite.askedKeys().get(0)
+                : tenures.get(0).grant.key();
     }
 
     @Override
     public List<String> keys() {
-        return tenures.stream().map(tenure -> tenure.grant.key()).toList();
+        return rewrite != null
+                ? rewrite.askedKeys()
+                : tenures.stream().map(tenure -> tenure.grant.key()).toList();
     }
 
     @Override
     public long fencingToken() {
-        return tenures.get(0).grant.token();
+        return rewrite != null ? fencingToken(key()) : tenures.get(0).grant.token();
     }
 
     @Override
     public long fencingToken(String key) {
+        String stored = rewrite != null ? rewrite.stored(key) : key;
         for (Tenure tenure : tenures) {
-            if (tenure.grant.key().equals(key)) {
+            if (tenure.grant.key().equals(stored)) {
                 return tenure.grant.token();
             }
         }

@@ -1,6 +1,7 @@
 package io.github.zklock.template;
 
 import io.github.zklock.HeldLock;
+import io.github.zklock.LockKeyCustomizer;
 import io.github.zklock.LockRequest;
 import io.github.zklock.LockTimeoutException;
 import io.github.zklock.engine.format.Text;
@@ -14,6 +15,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReadWriteLock;
+import org.jspecify.annotations.Nullable;
 
 /** A key as the JDK's {@link Lock}. It has no state, so any view of the same key and mode can unlock. */
 final class LockView implements Lock {
@@ -29,8 +31,10 @@ final class LockView implements Lock {
 
     private final Name name;
     private final LockRequest request;
+    private final @Nullable LockKeyCustomizer customizer;
 
-    LockView(ThreadLocks locks, LockRequest request) {
+    LockView(ThreadLocks locks, LockRequest request, @Nullable LockKeyCustomizer customizer) {
+        this.customizer = customizer;
         this.name = new Name(locks, request.claims().get(0));
         this.request = request;
     }
@@ -101,7 +105,8 @@ final class LockView implements Lock {
         if (interruptible && Thread.interrupted()) {
             throw new InterruptedException();
         }
-        HeldLock hold = name.locks.acquire(request, waitFor, interruptible, new CallStack());
+        KeyRewrite rewrite = KeyRewrite.of(request, customizer);
+        HeldLock hold = rewrite.name(name.locks.acquire(rewrite.request(), waitFor, interruptible, new CallStack()));
         LOCKED.get().computeIfAbsent(name, absent -> new ArrayDeque<>(2)).push(hold);
     }
 }

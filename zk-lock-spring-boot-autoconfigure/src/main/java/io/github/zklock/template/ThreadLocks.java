@@ -75,7 +75,8 @@ final class ThreadLocks {
     }
 
     @Nullable
-    Supplier<@Nullable HeldLock> reentry(LockRequest request) {
+    Supplier<@Nullable HeldLock> reentry(KeyRewrite rewrite) {
+        LockRequest request = rewrite.request();
         ThreadKeys thread = ThreadKeys.of(releaser);
         List<Tenure> tenures = new ArrayList<>(request.claims().size());
         for (LockRequest.Claim claim : request.claims()) {
@@ -91,7 +92,7 @@ final class ThreadLocks {
         return () -> {
             List<Tenure> retained = tenures.stream().filter(Tenure::retain).toList();
             if (retained.size() == tenures.size()) {
-                return new Hold(releaser, retained);
+                return rewrite.name(new Hold(releaser, retained));
             }
             releaser.dropAsync(retained, () -> {});
             return null;

@@ -2,6 +2,7 @@ package io.github.zklock.template;
 
 import io.github.zklock.DistributedLockTemplate;
 import io.github.zklock.HeldLock;
+import io.github.zklock.LockKeyCustomizer;
 import io.github.zklock.LockMode;
 import io.github.zklock.LockRequest;
 import io.github.zklock.LockedCall;
@@ -23,9 +24,10 @@ public final class ZkLockTemplate implements DistributedLockTemplate {
     private final LockEngine engine;
     private final Duration defaultWait;
     private final LockObserver observer;
-    private final OpenCalls openCalls = new OpenCalls();
+    private final OpenCalls openCalls;
     private final Releaser releaser;
     private final ThreadLocks threadLocks;
+    private final @Nullable LockKeyCustomizer customizer;
 
     public ZkLockTemplate(LockEngine engine, Duration defaultWait, LockObserver observer) {
         this(engine, defaultWait, observer, GrantHook.NONE);
@@ -35,8 +37,39 @@ public final class ZkLockTemplate implements DistributedLockTemplate {
         this.engine = engine;
         this.defaultWait = defaultWait;
         this.observer = observer;
+        this.customizer = null;
+        this.openCalls = new OpenCalls();
         this.releaser = new Releaser(engine, openCalls);
         this.threadLocks = new ThreadLocks(engine, observer, hook, openCalls, releaser);
+    }
+
+    private ZkLockTemplate(ZkLockTemplate same, @Nullable LockKeyCustomizer customizer) {
+        this.engine = same.engine;
+        this.defaultWait = same.defaultWait;
+        this.observer = same.observer;
+        this.customizer = customizer;
+        this.openCalls = same.openCalls;
+        this.releaser = same.releaser;
+        this.threadLocks = same.threadLocks;
+    }
+
+    /** The same holds, with each key rewritten by all of {@code customizers} in turn. */
+    public ZkLockTemplate customizedBy(List<LockKeyCustomizer> customizers) {
+        return new ZkLockTemplate(
+                this,
+                customizers.stream()
+                        .reduce((first, then) -> key -> then.customize(first.customize(key)))
+                        .orElse(null));
+    }
+
+    /** What {@code locks} would make of a request now, for a caller that goes on with {@link #verbatim} elsewhere. */
+    public static KeyRewrite rewrite(DistributedLockTemplate locks, LockRequest request) {
+        return KeyRewrite.of(request, locks instanceof ZkLockTemplate own ? own.customizer : null);
+    }
+
+    /** The same holds with no key rewritten. */
+    public static DistributedLockTemplate verbatim(DistributedLockTemplate locks) {
+        return locks instanceof ZkLockTemplate own && own.customizer != null ? new ZkLockTemplate(own, null) : locks;
     }
 
     /** Like {@code locks.acquire}, but cheaper, for a caller that closes or detaches the hold before it returns. */
@@ -51,7 +84,8 @@ public final class ZkLockTemplate implements DistributedLockTemplate {
      *     those keys, which gives {@code null} once they have been released
      */
     public @Nullable Supplier<@Nullable HeldLock> reentry(LockRequest request) {
-        return threadLocks.reentry(request);
+        KeyRewrite rewrite = KeyRewrite.of(request, customizer);
+        return threadLocks.reentry(rewrite);
     }
 
     /** Tells whether one of the holds that are open now is still at work. Those of {@code waiter} do not count. */
@@ -86,7 +120,9 @@ public final class ZkLockTemplate implements DistributedLockTemplate {
 
     @Override
     @SuppressWarnings("FutureReturnValueIgnored") // These stages only clean up after the future that is returned.
-    public CompletableFuture<HeldLock> acquireAsync(LockRequest request) {
+    public CompletableFuture<HeldLock> acquireAsync(LockRequest asked) {
+        KeyRewrite rewrite = KeyRewrite.of(asked, customizer);
+        LockRequest request = rewrite.request();
         CompletableFuture<HeldLock> result = new CompletableFuture<>();
         CallRecord observed = new CallRecord(observer, request, null);
         // Whichever comes first, the grant or the caller's giving up, tells the observer.
@@ -109,7 +145,7 @@ public final class ZkLockTemplate implements DistributedLockTemplate {
             }
             List<Tenure> tenures = openCalls.begin(observed, grants);
             tenures.forEach(tenure -> tenure.keepFor(request.holdAtLeast()));
-            Hold hold = new Hold(releaser, tenures);
+            Hold hold = rewrite.name(new Hold(releaser, tenures));
             if (openCalls.isRefusing()) {
                 result.completeExceptionally(OpenCalls.refusal(request.key()));
             }
@@ -127,20 +163,21 @@ public final class ZkLockTemplate implements DistributedLockTemplate {
 
     @Override
     public Lock asLock(String key) {
-        return new LockView(threadLocks, LockRequest.of(key));
+        return new LockView(threadLocks, LockRequest.of(key), customizer);
     }
 
     @Override
     public ReadWriteLock asReadWriteLock(String key) {
         LockRequest request = LockRequest.of(key);
         return new LockView.Pair(
-                new LockView(threadLocks, request.mode(LockMode.READ)),
-                new LockView(threadLocks, request.mode(LockMode.WRITE)));
+                new LockView(threadLocks, request.mode(LockMode.READ), customizer),
+                new LockView(threadLocks, request.mode(LockMode.WRITE), customizer));
     }
 
     private Hold acquire(LockRequest request, @Nullable CallStack loose) {
+        KeyRewrite rewrite = KeyRewrite.of(request, customizer);
         try {
-            return threadLocks.acquire(request, waitOf(request), true, loose);
+            return rewrite.name(threadLocks.acquire(rewrite.request(), waitOf(request), true, loose));
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw ThreadLocks.interrupted(request, e);

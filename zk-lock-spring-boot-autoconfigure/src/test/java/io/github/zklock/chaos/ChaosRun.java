@@ -13,6 +13,8 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** Deals faults to a working cluster from a shuffled deck, one after another, and has the history judged. */
 final class ChaosRun {
@@ -28,6 +30,7 @@ final class ChaosRun {
 
     private final Plan plan;
     private final Random random;
+    private final Set<String> ticks = ConcurrentHashMap.newKeySet();
     private final Violations violations = new Violations();
     private final Map<Fault, Long> faults = new EnumMap<>(Fault.class);
 
@@ -44,6 +47,9 @@ final class ChaosRun {
             cluster.awaitWorkers();
             dealFaults(cluster, log);
             evidence = cluster.finish();
+        }
+        if (ticks.isEmpty()) {
+            violations.add(Rule.NO_UNEXPECTED_ERROR, "the job never ran");
         }
         Verdict verdict = new Verdict(evidence, plan.slack(), violations);
         if (violations.examples().isEmpty()) {
@@ -79,6 +85,9 @@ final class ChaosRun {
 
     private void hear(String line, PrintWriter log) {
         log.println(line);
+        if (line.contains(Ticker.RAN) && !ticks.add(line.substring(line.indexOf(Ticker.RAN)))) {
+            violations.add(Rule.NO_TICK_RUNS_TWICE, line);
+        }
         if (line.contains(Worker.UNEXPECTED)) {
             violations.add(Rule.NO_UNEXPECTED_ERROR, line);
         }

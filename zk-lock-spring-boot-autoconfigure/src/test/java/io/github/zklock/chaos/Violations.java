@@ -13,6 +13,7 @@ public final class Violations {
         NO_CONFLICTING_HOLDS,
         TOKENS_GROW,
         NO_LOST_UPDATE,
+        NO_TICK_RUNS_TWICE,
         CALLS_END_ON_TIME,
         NO_NODE_LEFT,
         NO_UNEXPECTED_ERROR,

@@ -21,6 +21,7 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 import org.springframework.context.ApplicationContext;
 import org.springframework.core.env.Environment;
+import org.springframework.util.ClassUtils;
 
 /** The main class of a worker JVM: a Spring application that takes locks until it reads a line. */
 public final class Worker {
@@ -58,6 +59,7 @@ public final class Worker {
 
     public static void main(String[] args) throws Exception {
         Worker worker = new Worker(SmallApplication.with(Annotated.class)
+                .sources(jobs())
                 .properties(
                         "zk.session-timeout=" + SESSION.toMillis(),
                         "zk.connection-timeout=" + CONNECTION_TIMEOUT.toMillis(),
@@ -69,6 +71,11 @@ public final class Worker {
         new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8)).readLine();
         worker.finish(threads);
         System.out.println(IDLE);
+    }
+
+    /** A worker may run on a release that has no jobs. */
+    private static Class<?>[] jobs() {
+        return ClassUtils.isPresent("io.github.zklock.ZkJob", null) ? new Class<?>[] {Ticker.class} : new Class<?>[0];
     }
 
     private List<Thread> startThreads() {

@@ -1,12 +1,10 @@
 package io.github.zklock.aop.check;
 
 import io.github.zklock.ZkLock;
-import java.lang.annotation.Annotation;
 import java.lang.reflect.AnnotatedElement;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.Proxy;
-import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -16,7 +14,6 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.springframework.aop.support.AopUtils;
-import org.springframework.core.annotation.AnnotationUtils;
 import org.springframework.core.annotation.MergedAnnotation;
 import org.springframework.core.annotation.MergedAnnotationPredicates;
 import org.springframework.core.annotation.MergedAnnotations;
@@ -28,13 +25,12 @@ import org.springframework.util.ReflectionUtils;
 public final class Declarations {
 
     private final Map<Class<?>, Map<Method, Declaration>> byType = new ConcurrentHashMap<>();
-    private final Map<Class<?>, Boolean> mentioningTypes = new ConcurrentHashMap<>();
-    private final Map<Class<?>, Boolean> lockAnnotations = new ConcurrentHashMap<>();
+    private final Mentions mentions = new Mentions(List.of(ZkLock.class));
 
     /** The locked methods of a class, each under its {@link #implementation}. */
     public Map<Method, Declaration> of(Class<?> type) {
         return byType.computeIfAbsent(
-                ClassUtils.getUserClass(type), userType -> mentionsLock(userType) ? find(userType) : Map.of());
+                ClassUtils.getUserClass(type), userType -> mentions.in(userType) ? find(userType) : Map.of());
     }
 
     /** The method that runs when {@code method} is called on a {@code type}. */
@@ -112,39 +108,5 @@ public final class Declarations {
 
     private static List<ZkLock> synthesize(List<MergedAnnotation<ZkLock>> locks) {
         return locks.stream().map(MergedAnnotation::synthesize).toList();
-    }
-
-    /** Rules out most beans cheaply: each supertype is looked at once, and no annotations are merged. */
-    private boolean mentionsLock(Class<?> type) {
-        Boolean mentions = mentioningTypes.get(type);
-        if (mentions == null) {
-            mentions = AnnotationUtils.isCandidateClass(type, ZkLock.class)
-                    && (carriesLock(type)
-                            || Arrays.stream(readableMethods(type)).anyMatch(this::carriesLock)
-                            || Arrays.stream(type.getInterfaces()).anyMatch(this::mentionsLock)
-                            || (type.getSuperclass() != null && mentionsLock(type.getSuperclass())));
-            mentioningTypes.put(type, mentions);
-        }
-        return mentions;
-    }
-
-    /** A class that refers to missing classes can be no proxied bean, and is no reason for us to stop start-up. */
-    private static Method[] readableMethods(Class<?> type) {
-        try {
-            return type.getDeclaredMethods();
-        } catch (NoClassDefFoundError optionalDependency) {
-            return new Method[0];
-        }
-    }
-
-    private boolean carriesLock(AnnotatedElement element) {
-        for (Annotation annotation : element.getDeclaredAnnotations()) {
-            if (lockAnnotations.computeIfAbsent(
-                    annotation.annotationType(),
-                    unused -> MergedAnnotations.from(annotation).isPresent(ZkLock.class))) {
-                return true;
-            }
-        }
-        return false;
     }
 }

@@ -19,11 +19,11 @@ public final class Mistake extends RuntimeException {
         return new Mistake(subject + " " + problem, fix);
     }
 
-    String problem() {
+    public String problem() {
         return problem;
     }
 
-    String fix() {
+    public String fix() {
         return fix;
     }
 }

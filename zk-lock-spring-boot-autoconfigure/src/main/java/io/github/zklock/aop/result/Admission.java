@@ -4,6 +4,8 @@ import io.github.zklock.HeldLock;
 import io.github.zklock.LockRequest;
 import io.github.zklock.LockTimeoutException;
 import io.github.zklock.engine.format.Text;
+import io.github.zklock.template.KeyRewrite;
+import io.github.zklock.template.ZkLockTemplate;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -38,6 +40,7 @@ final class Admission {
     }
 
     private final LockSource locks;
+    private final KeyRewrite rewrite;
     private final LockRequest request;
     private final Surroundings around;
     private final Map<String, KeyScope> scopes = new HashMap<>();
@@ -45,15 +48,23 @@ final class Admission {
     private final CompletableFuture<Void> done = new CompletableFuture<>();
     private final CompletableFuture<CallHold> result = new CompletableFuture<>();
 
-    private Admission(LockSource locks, LockRequest request, Surroundings around) {
+    private Admission(LockSource locks, KeyRewrite rewrite, Surroundings around) {
         this.locks = locks;
-        this.request = request;
+        this.rewrite = rewrite;
+        this.request = rewrite.request();
         this.around = around;
     }
 
     /** Cancelling the result leaves the queue. */
     static CompletableFuture<CallHold> start(LockSource locks, LockRequest request, Surroundings around) {
-        Admission admission = new Admission(locks, request, around);
+        KeyRewrite rewrite;
+        try {
+            // Here, on the caller's thread; and re-entry must not take one tenant's key for another's.
+            rewrite = ZkLockTemplate.rewrite(locks.template(), request);
+        } catch (RuntimeException failure) {
+            return CompletableFuture.failedFuture(failure);
+        }
+        Admission admission = new Admission(locks, rewrite, around);
         admission.awaitTurn();
         return admission.result;
     }
@@ -98,8 +109,8 @@ final class Admission {
                 admit(lent, missing);
                 return;
             }
-            CompletableFuture<HeldLock> acquiring =
-                    locks.template().acquireAsync(held.isEmpty() ? timed : narrowed(timed, missing));
+            CompletableFuture<HeldLock> acquiring = ZkLockTemplate.verbatim(locks.template())
+                    .acquireAsync(held.isEmpty() ? timed : narrowed(timed, missing));
             result.whenComplete((hold, failure) -> acquiring.cancel(false));
             acquiring.whenComplete((lock, failure) -> {
                 if (failure == null) {
@@ -136,7 +147,7 @@ final class Admission {
             SharedHold granted = new SharedHold(lock, claims);
             claims.forEach(claim -> held.put(claim.key(), granted));
         }
-        CallHold hold = new CallHold(held, done);
+        CallHold hold = new CallHold(held, rewrite, done);
         if (!result.complete(hold)) {
             hold.closeAsync();
         }

@@ -2,6 +2,7 @@ package io.github.zklock.aop.result;
 
 import io.github.zklock.HeldLock;
 import io.github.zklock.engine.format.Text;
+import io.github.zklock.template.KeyRewrite;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -17,6 +18,7 @@ final class CallHold implements HeldLock {
 
     final Map<String, SharedHold> byKey;
     private final List<SharedHold> parts;
+    private final KeyRewrite rewrite;
     private final List<String> keys;
     private final CompletableFuture<Void> closed;
     private final AtomicBoolean closing = new AtomicBoolean();
@@ -27,13 +29,14 @@ final class CallHold implements HeldLock {
     /**
      * Takes over one use of each different hold.
      *
-     * @param byKey sorted by key
+     * @param byKey by the keys of {@code rewrite}'s request
      * @param closed is completed when this hold is closed
      */
-    CallHold(Map<String, SharedHold> byKey, CompletableFuture<Void> closed) {
+    CallHold(Map<String, SharedHold> byKey, KeyRewrite rewrite, CompletableFuture<Void> closed) {
+        this.rewrite = rewrite;
         this.byKey = byKey;
         this.parts = byKey.values().stream().distinct().toList();
-        this.keys = List.copyOf(byKey.keySet());
+        this.keys = rewrite.askedKeys();
         this.closed = closed;
     }
 
@@ -44,12 +47,12 @@ final class CallHold implements HeldLock {
 
     @Override
     public long fencingToken(String key) {
-        SharedHold part = keys.contains(key) ? byKey.get(key) : null;
+        SharedHold part = keys.contains(key) ? byKey.get(rewrite.stored(key)) : null;
         if (part == null) {
             throw new IllegalArgumentException("This hold does not have the key " + Text.quote(String.valueOf(key))
                     + ". Its first key is " + Text.quote(key()) + "; keys() gives them all.");
         }
-        return part.lock.fencingToken(key);
+        return part.lock.fencingToken(rewrite.stored(key));
     }
 
     @Override

@@ -53,7 +53,8 @@ public final class InstanceData {
         return data != null && data.length >= 2 && data[0] == 'v' && data[1] == '=';
     }
 
-    static Map<String, String> fields(byte @Nullable [] data) {
+    /** The fields, still URL-encoded; none where the data is not ours. */
+    public static Map<String, String> fields(byte @Nullable [] data) {
         Map<String, String> fields = new HashMap<>();
         if (data != null && isOurs(data)) {
             for (String field : new String(data, UTF_8).split("&", -1)) {

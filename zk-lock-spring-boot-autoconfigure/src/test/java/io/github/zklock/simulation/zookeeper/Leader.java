@@ -46,6 +46,9 @@ final class Leader {
     final Gate linked;
     final List<Member> members = new ArrayList<>();
 
+    /** By how many milliseconds its wall clock is wrong. */
+    long clockAhead;
+
     private final Stage stage;
     private final Timing timing;
     private final Log log;
@@ -151,7 +154,7 @@ final class Leader {
         if (deposed) {
             return;
         }
-        Transaction txn = new Transaction(++zxid, stage.now() / Agenda.MILLISECOND, session);
+        Transaction txn = new Transaction(++zxid, stage.now() / Agenda.MILLISECOND + clockAhead, session);
         txn.origin = origin;
         content.accept(txn);
         log.append(txn);

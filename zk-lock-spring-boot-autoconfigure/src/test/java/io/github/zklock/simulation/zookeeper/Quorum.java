@@ -19,6 +19,9 @@ public final class Quorum {
     /** Shut while nothing can be committed, though the leader takes proposals and reconnects. */
     public final Gate disks;
 
+    /** By how many milliseconds the wall clock of each leader that is elected from now on is wrong. */
+    public long nextLeadersClockAhead;
+
     final Stage stage;
     final Timing timing;
     final Log log = new Log();
@@ -204,6 +207,7 @@ public final class Quorum {
         log.recover(stage.dice().between(0, log.uncommitted()));
         leading = winner;
         leader = new Leader(stage, timing, log, ++epoch, winner.running, winner.linked, disks);
+        leader.clockAhead = nextLeadersClockAhead;
         stage.trace().note(winner, () -> "leads");
     }
 }

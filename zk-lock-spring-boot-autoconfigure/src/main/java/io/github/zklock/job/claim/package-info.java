@@ -1,0 +1,5 @@
+/** Whose a job's tick is: the stored record, the rules for each kind of schedule, and the requests. No Spring. */
+@NullMarked
+package io.github.zklock.job.claim;
+
+import org.jspecify.annotations.NullMarked;
