@@ -8,10 +8,11 @@ import io.github.zklock.LockRequest;
 import io.github.zklock.LockedCall;
 import io.github.zklock.LockedTask;
 import io.github.zklock.engine.LockEngine;
-import io.github.zklock.engine.call.Grant;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.function.BooleanSupplier;
@@ -119,44 +120,37 @@ public final class ZkLockTemplate implements DistributedLockTemplate {
     }
 
     @Override
-    @SuppressWarnings("FutureReturnValueIgnored") // These stages only clean up after the future that is returned.
+    @SuppressWarnings("FutureReturnValueIgnored") // That stage only cleans up after the future that is returned.
     public CompletableFuture<HeldLock> acquireAsync(LockRequest asked) {
         KeyRewrite rewrite = KeyRewrite.of(asked, customizer);
         LockRequest request = rewrite.request();
         CompletableFuture<HeldLock> result = new CompletableFuture<>();
         CallRecord observed = new CallRecord(observer, request, null);
-        // Whichever comes first, the grant or the caller's giving up, tells the observer.
-        CompletableFuture<List<Grant>> granted = new CompletableFuture<>();
+        // Whichever comes first, the engine's answer or the caller's giving up, tells the observer.
+        AtomicBoolean decided = new AtomicBoolean();
         Runnable cancel = engine.acquireAsync(
                 request.claims(),
                 waitOf(request),
                 grants -> {
-                    if (!granted.complete(grants)) {
+                    if (decided.getAndSet(true)) {
                         engine.releaseAsync(grants, () -> {});
+                    } else {
+                        deliver(rewrite, openCalls.begin(observed, grants), result);
                     }
                 },
-                granted::completeExceptionally);
-        granted.whenComplete((grants, failure) -> {
-            if (failure != null) {
+                failure -> {
+                    if (!decided.getAndSet(true)) {
+                        observed.failed(failure);
+                        result.completeExceptionally(failure);
+                    }
+                });
+        // Unlike whenComplete, this wraps no failure, which would cost each timeout a second stack trace.
+        result.handle((hold, failure) -> {
+            if (!decided.getAndSet(true)) {
                 cancel.run();
-                observed.failed(failure);
-                result.completeExceptionally(failure);
-                return;
+                observed.failed(new CancellationException());
             }
-            List<Tenure> tenures = openCalls.begin(observed, grants);
-            tenures.forEach(tenure -> tenure.keepFor(request.holdAtLeast()));
-            Hold hold = rewrite.name(new Hold(releaser, tenures));
-            if (openCalls.isRefusing()) {
-                result.completeExceptionally(OpenCalls.refusal(request.key()));
-            }
-            if (!result.complete(hold)) {
-                hold.closeAsync();
-            }
-        });
-        result.whenComplete((hold, failure) -> {
-            if (!granted.isDone()) {
-                granted.cancel(false);
-            }
+            return true;
         });
         return result;
     }
@@ -181,6 +175,18 @@ public final class ZkLockTemplate implements DistributedLockTemplate {
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw ThreadLocks.interrupted(request, e);
+        }
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // Nobody is left to hear how that release ends.
+    private void deliver(KeyRewrite rewrite, List<Tenure> tenures, CompletableFuture<HeldLock> result) {
+        tenures.forEach(tenure -> tenure.keepFor(rewrite.request().holdAtLeast()));
+        Hold hold = rewrite.name(new Hold(releaser, tenures));
+        if (openCalls.isRefusing()) {
+            result.completeExceptionally(OpenCalls.refusal(rewrite.request().key()));
+        }
+        if (!result.complete(hold)) {
+            hold.closeAsync();
         }
     }
 
