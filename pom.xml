@@ -1,7 +1,6 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
-         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd"
-         child.project.url.inherit.append.path="false">
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
   <modelVersion>4.0.0</modelVersion>
 
   <groupId>io.github.zklock</groupId>
@@ -11,7 +10,6 @@
 
   <name>zk-lock</name>
   <description>Distributed locks and instance liveness on ZooKeeper for Spring Boot.</description>
-  <url>https://github.com/zklock/zk-lock</url>
   <licenses>
     <license>
       <name>Apache-2.0</name>
@@ -23,10 +21,6 @@
       <name>The zk-lock maintainers</name>
     </developer>
   </developers>
-  <scm child.scm.connection.inherit.append.path="false" child.scm.url.inherit.append.path="false">
-    <connection>scm:git:https://github.com/zklock/zk-lock.git</connection>
-    <url>https://github.com/zklock/zk-lock</url>
-  </scm>
 
   <modules>
     <module>zk-lock-testbed</module>
