@@ -84,7 +84,11 @@ public final class Client {
     }
 
     public boolean isUndisturbed() {
-        return isConnected() && socket.flowing.isOpen() && socket.far.isOpen() && delivering.isOpen();
+        return isConnected()
+                && socket.flowing.isOpen()
+                && socket.far.isOpen()
+                && socket.server.writesFor(session)
+                && delivering.isOpen();
     }
 
     /**

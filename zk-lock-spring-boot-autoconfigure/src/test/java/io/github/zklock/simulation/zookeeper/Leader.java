@@ -100,13 +100,18 @@ final class Leader {
         return session != null;
     }
 
+    boolean hasMoved(long id, Member from) {
+        Session session = sessions.get(id);
+        return session != null && session.owner != null && !session.owner.equals(from);
+    }
+
     void write(long id, Request request, Member from, Object origin) {
         Session session = sessions.get(id);
         if (request instanceof Request.Write write) {
             propose(id, origin, txn -> {
                 if (session == null) {
                     txn.reply = Answer.of(Code.SESSIONEXPIRED);
-                } else if (session.owner != null && !session.owner.equals(from)) {
+                } else if (hasMoved(id, from)) {
                     txn.reply = Answer.of(Code.SESSIONMOVED);
                 } else {
                     log.tree.write(write.ops(), txn);

@@ -55,6 +55,11 @@ public final class Server {
         return membership != null && membership.leader.equals(leader);
     }
 
+    /** A connect that its client had given up on can arrive late, and take the session from the server in use. */
+    boolean writesFor(long session) {
+        return membership != null && !membership.leader.hasMoved(session, membership);
+    }
+
     void serveUnder(Leader leader, boolean leading) {
         stopServing();
         appliedZxid = log.committedZxid();
