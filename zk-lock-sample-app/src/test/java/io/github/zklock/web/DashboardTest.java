@@ -9,6 +9,7 @@ import io.github.zklock.LeaderElection;
 import io.github.zklock.LockLostException;
 import io.github.zklock.LockMode;
 import io.github.zklock.LockRequest;
+import io.github.zklock.ZkJob;
 import io.github.zklock.testbed.Loopback;
 import io.github.zklock.testbed.Relay;
 import jakarta.servlet.Filter;
@@ -39,6 +40,8 @@ import org.springframework.boot.WebApplicationType;
 import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
+import org.springframework.scheduling.annotation.EnableScheduling;
+import org.springframework.scheduling.annotation.Scheduled;
 
 /** Two instances. The browser reaches the first, on Spring MVC, over a link that can fail; the second runs WebFlux. */
 @Tag("browser")
@@ -60,7 +63,9 @@ class DashboardTest {
     @BeforeAll
     static void startTwoInstances() {
         int port = Loopback.freePort();
-        shop = instance("shop").sources(Mishaps.class).run("--zk.embedded.enabled=true", "--zk.embedded.port=" + port);
+        shop = instance("shop")
+                .sources(Mishaps.class, Chores.class)
+                .run("--zk.embedded.enabled=true", "--zk.embedded.port=" + port);
         billing = instance("billing")
                 .web(WebApplicationType.REACTIVE)
                 .run("--zk.connect-string=" + Loopback.address(port), "--management.endpoints.web.base-path=/manage");
@@ -103,16 +108,19 @@ class DashboardTest {
         CompletableFuture<HeldLock> waiter = ask(shop, LockRequest.of("product-42"));
 
         try (HeldLock order = locks.acquire("order-1007")) {
+            browser.resize(1280, 920);
             browser.open(dashboard);
             browser.awaitText("#keys", "product-42", "billing at", "waits", Long.toString(order.fencingToken()));
             browser.awaitText("#leaders", "leader:invoicing", "leads");
             browser.awaitText("#instances", "shop", "billing", "(this)");
             browser.awaitText("#local", "order-1007", Thread.currentThread().getName());
             browser.awaitText("#hottest", "product-42");
+            browser.awaitText("#jobs tbody tr:nth-child(1)", "daily-report", "succeeded", "shop at", "took");
+            browser.awaitText("#jobs tbody tr:nth-child(2)", "price-import", "failed");
+            browser.screenshot("dashboard");
             browser.click("#keys button.text[title^='/locks/product-42/']");
             browser.awaitText("#znode", "billing", "ephemeralOwner");
             assertThat(browser.count("section .as-of:not(:empty)")).isEqualTo(browser.count("section"));
-            browser.screenshot("dashboard");
         }
 
         browser.click(release("product-42"));
@@ -373,6 +381,20 @@ class DashboardTest {
     private enum Lost {
         REQUEST,
         ANSWER
+    }
+
+    @EnableScheduling
+    static class Chores {
+
+        @Scheduled(fixedDelayString = "24h", initialDelayString = "200ms")
+        @ZkJob("daily-report")
+        public void succeed() {}
+
+        @Scheduled(fixedDelayString = "24h", initialDelayString = "200ms")
+        @ZkJob("price-import")
+        public void fail() {
+            throw new IllegalStateException("The supplier is away.");
+        }
     }
 
     static class Mishaps {

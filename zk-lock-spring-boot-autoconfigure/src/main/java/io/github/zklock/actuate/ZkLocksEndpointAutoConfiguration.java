@@ -12,6 +12,7 @@ import io.github.zklock.actuate.report.Znode;
 import io.github.zklock.autoconfigure.ZkLockAutoConfiguration;
 import io.github.zklock.autoconfigure.ZkProperties;
 import io.github.zklock.engine.LockEngine;
+import io.github.zklock.job.JobReports;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aot.hint.BindingReflectionHintsRegistrar;
@@ -61,6 +62,7 @@ public final class ZkLocksEndpointAutoConfiguration {
                 HotKeys hotKeys,
                 ZkProperties properties,
                 ObjectProvider<ClusterMonitor> monitors,
+                ObjectProvider<JobReports> jobs,
                 ObjectProvider<CsrfTokens> csrfTokens,
                 EndpointAccessResolver access,
                 Environment environment) {
@@ -69,7 +71,7 @@ public final class ZkLocksEndpointAutoConfiguration {
                     ? List.of(engine.root())
                     : List.of(engine.root(), properties.monitor().root());
             return new ZkLocksEndpoint(
-                    new Reporter(engine, session, monitor, hotKeys, roots),
+                    new Reporter(engine, session, monitor, jobs.getIfAvailable(() -> List::of), hotKeys, roots),
                     new NodeBrowser(session, roots),
                     new ForcedRelease(session, engine.root(), grantsRelease(access, environment)),
                     csrfTokens.getIfAvailable(() -> CsrfTokens.NONE));

@@ -1,8 +1,12 @@
 package io.github.zklock.actuate.report;
 
 import io.github.zklock.Instance;
+import io.github.zklock.job.JobReport;
+import io.github.zklock.job.claim.LastRun;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.actuate.endpoint.OperationResponseBody;
 
@@ -19,6 +23,7 @@ import org.springframework.boot.actuate.endpoint.OperationResponseBody;
  * @param keys the keys that are held anywhere in the cluster, sorted
  * @param leaders the same for the keys of leader elections
  * @param local this instance's own holders and waiters
+ * @param jobs this application's jobs, whatever the prefix
  * @param hottest the keys that this instance has lately waited longest for
  * @param leftOut a sentence for each thing that this answer lacks
  */
@@ -35,6 +40,7 @@ public record LocksReport(
         List<Queue> keys,
         List<Queue> leaders,
         List<Caller> local,
+        List<Job> jobs,
         Hottest hottest,
         List<String> leftOut)
         implements OperationResponseBody {
@@ -65,6 +71,41 @@ public record LocksReport(
             boolean holding,
             @Nullable String thread,
             long ageMillis) {}
+
+    /**
+     * One job.
+     *
+     * @param lastRun absent before the first run
+     * @param missed how many ticks this instance has given up
+     */
+    public record Job(String name, @Nullable Run lastRun, long missed) {
+
+        static Job of(JobReport job) {
+            LastRun last = job.lastRun();
+            return new Job(job.name(), last == null ? null : Run.of(last), job.missed());
+        }
+    }
+
+    /**
+     * A job's run, on whichever instance.
+     *
+     * @param durationMillis absent until its end is recorded
+     */
+    public record Run(
+            String outcome,
+            Instance instance,
+            Instant startedAt,
+            @Nullable Long durationMillis) {
+
+        static Run of(LastRun run) {
+            Duration took = run.duration();
+            return new Run(
+                    run.outcome().name().toLowerCase(Locale.ROOT),
+                    run.instance(),
+                    run.startedAt(),
+                    took == null ? null : took.toMillis());
+        }
+    }
 
     /** The waits that have ended since {@code since}, the largest sum first. */
     public record Hottest(Instant since, List<HotKey> keys) {}

@@ -6,10 +6,12 @@ import io.github.zklock.ClusterMonitor;
 import io.github.zklock.Instance;
 import io.github.zklock.actuate.report.KeyScan.UsedKey;
 import io.github.zklock.actuate.report.LocksReport.Caller;
+import io.github.zklock.actuate.report.LocksReport.Job;
 import io.github.zklock.actuate.report.LocksReport.Queue;
 import io.github.zklock.election.ZkLeaderElection;
 import io.github.zklock.engine.LockEngine;
 import io.github.zklock.engine.call.LocalClaim;
+import io.github.zklock.job.JobReports;
 import java.time.Instant;
 import java.util.List;
 import java.util.stream.Stream;
@@ -23,6 +25,7 @@ public final class Reporter {
     private final LockEngine engine;
     private final SideSession session;
     private final @Nullable ClusterMonitor monitor;
+    private final JobReports jobs;
     private final HotKeys hotKeys;
     private final List<String> roots;
 
@@ -30,11 +33,13 @@ public final class Reporter {
             LockEngine engine,
             SideSession session,
             @Nullable ClusterMonitor monitor,
+            JobReports jobs,
             HotKeys hotKeys,
             List<String> roots) {
         this.engine = engine;
         this.session = session;
         this.monitor = monitor;
+        this.jobs = jobs;
         this.hotKeys = hotKeys;
         this.roots = roots;
     }
@@ -60,6 +65,8 @@ public final class Reporter {
             leftOut.note("The cluster's keys are missing. " + unanswered);
             queues = new Queues(filter.prefixAmong(ownKeys.stream()), 0, List.of(), List.of());
         }
+        List<Job> lastRuns =
+                leftOut.first(limit, jobs.jobs(), "jobs").stream().map(Job::of).toList();
         // The rest is read after the wait for ZooKeeper, so that it is as new as the report's time.
         Connection connection = Connection.of(engine.status());
         return new LocksReport(
@@ -75,6 +82,7 @@ public final class Reporter {
                 queues.keys(),
                 queues.leaders(),
                 callers(queues.prefix(), limit, leftOut),
+                lastRuns,
                 hotKeys.hottest(queues.prefix()),
                 leftOut.sentences());
     }
@@ -104,7 +112,7 @@ public final class Reporter {
             return List.of();
         }
         if (!connection.up()) {
-            leftOut.note("The instances are those last seen before this one lost its connection.");
+            leftOut.note("The instances and the jobs' runs are those last seen before this one lost its connection.");
         }
         return leftOut.first(limit, monitor.instances(), "instances");
     }

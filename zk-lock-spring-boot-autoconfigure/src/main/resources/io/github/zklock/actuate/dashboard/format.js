@@ -19,7 +19,7 @@ export const quoted = text => JSON.stringify(text);
 export const kindName = kind => kind === 'exclusive' ? '' : kind.replace(/^one of (\d+) permits$/, '1 of $1');
 
 export function instanceName({application, address, port}) {
-  const where = port ? `${address}:${port}` : address;
+  const where = [address, port].filter(Boolean).join(':');
   return application ? `${application} at ${where}` : where;
 }
 

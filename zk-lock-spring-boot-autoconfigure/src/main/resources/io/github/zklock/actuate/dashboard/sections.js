@@ -1,7 +1,7 @@
 // What each section makes of a report. A new list is one function here, and one <section> in the page.
 
 import {byId, element, notice, show, span} from './dom.js';
-import {between, duration, kindName, ownerName, timeOfDay} from './format.js';
+import {between, duration, instanceName, kindName, ownerName, timeOfDay} from './format.js';
 import {markStale} from './freshness.js';
 import {releaseButton} from './release.js';
 import {row, showTable} from './table.js';
@@ -9,12 +9,14 @@ import {nodeLink, showRoots} from './znode.js';
 
 /** A section whose facts the report could not confirm keeps what it showed, as stale. */
 export function showSections(report) {
+  const inTouch = report.connection.up && !report.unanswered;
   const sections = [
     ['keys', keys, !report.unanswered],
     ['leaders', leaders, !report.unanswered],
+    ['jobs', jobs, inTouch],
     ['local', calls, true],
     ['hottest', hottest, true],
-    ['instances', instances, report.connection.up && !report.unanswered],
+    ['instances', instances, inTouch],
   ];
   for (const [id, describe, isCurrent] of sections) {
     if (isCurrent) {
@@ -23,6 +25,7 @@ export function showSections(report) {
       markStale(byId(id));
     }
   }
+  byId('jobs').hidden = !report.jobs.length;
   byId('hottest').querySelector('.footnote').textContent =
       `Time that this instance's calls have waited since ${timeOfDay(report.hottest.since)}.`;
   if (!report.unanswered) {
@@ -61,6 +64,28 @@ function queueRows(report, queue, holds, waits) {
     ]);
   });
 }
+
+/** A run with no end on record may have died with its instance, so it is only said to have started. */
+const OUTCOMES = {
+  succeeded: ['good', 'succeeded'],
+  failed: ['bad', 'failed'],
+  running: ['warn', 'started'],
+  unknown: ['bad', 'end unknown'],
+};
+
+const jobs = report => ({
+  count: report.jobs.length,
+  rows: report.jobs.map(({name, lastRun, missed}) => row(name, '', [
+    span('text', name),
+    state(...OUTCOMES[lastRun?.outcome] ?? ['muted', 'none yet'], ''),
+    span('text', lastRun ? instanceName(lastRun.instance) : ''),
+    [lastRun ? when(lastRun, report.at) : '', span('warn short', missed ? ` ${missed} missed here` : '')],
+  ])),
+  whenEmpty: 'No job to show.',
+});
+
+const when = ({startedAt, durationMillis}, now) =>
+    `${between(startedAt, now)} ago${durationMillis == null ? '' : `, took ${duration(durationMillis)}`}`;
 
 const calls = report => ({
   count: report.local.length,

@@ -29,7 +29,7 @@ class OversizedRootTest {
     void holdOneKeyHereAndOneElsewhere() {
         LockEngine engine = cluster.here().engine();
         session = cluster.keep(new SideSession(engine, 6400));
-        reporter = new Reporter(engine, session, null, new HotKeys(System::nanoTime), List.of("/locks"));
+        reporter = new Reporter(engine, session, null, List::of, new HotKeys(System::nanoTime), List.of("/locks"));
         mine = cluster.here().locks().acquire("mine");
         cluster.occupy("theirs");
         engine.client().getConnectionStateListenable().addListener((same, state) -> connectionChanges.add(state));
