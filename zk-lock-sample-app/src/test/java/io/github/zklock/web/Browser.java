@@ -32,7 +32,7 @@ import org.openqa.selenium.logging.LogType;
  */
 public final class Browser implements BeforeEachCallback, AfterEachCallback {
 
-    private record Chromium(ChromeDriver driver, String firstTab) implements AutoCloseable {
+    private record Chromium(ChromeDriver driver, String firstTab) implements ExtensionContext.Store.CloseableResource {
 
         @Override
         public void close() {

@@ -83,6 +83,16 @@ class TlsTest {
     }
 
     @Test
+    void aSideClientWithALargeBufferUsesTheBundleToo() {
+        jks().run(context -> {
+            try (CuratorFramework side = context.getBean(LockEngine.class).newSideClient(2_000_000)) {
+                side.start();
+                eventually().ignoreExceptions().until(() -> side.checkExists().forPath("/") != null);
+            }
+        });
+    }
+
+    @Test
     void aServerThatWeDoNotTrustIsRefused(CapturedOutput output) {
         assertHandshakeFails(PEM + "truststore.certificate=file:" + file("client.pem"), "PKIX path", output);
     }
