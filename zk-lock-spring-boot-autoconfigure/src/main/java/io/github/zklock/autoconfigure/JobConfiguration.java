@@ -2,6 +2,7 @@ package io.github.zklock.autoconfigure;
 
 import io.github.zklock.DistributedLockTemplate;
 import io.github.zklock.engine.LockEngine;
+import io.github.zklock.engine.format.Text;
 import io.github.zklock.job.JobMeters;
 import io.github.zklock.job.Jobs;
 import io.github.zklock.monitor.LocalInstance;
@@ -22,8 +23,25 @@ class JobConfiguration {
             @Qualifier(LockEngine.BEAN) LockEngine engine,
             DistributedLockTemplate locks,
             ZkProperties properties,
+            Startup startup,
             LocalInstance self) {
-        return new Jobs(engine, locks, properties.job().root(), self::get);
+        String root = properties.job().root();
+        return new Jobs(engine, locks, root, self::get, () -> {
+            requireApart(root, "zk.lock.root", properties.lock().root());
+            if (properties.monitor().enabled()) {
+                requireApart(root, "zk.monitor.root", properties.monitor().root());
+            }
+            startup.protect(engine, root);
+        });
+    }
+
+    /** Not among the properties' own checks, since an application with no jobs may have its locks under /jobs. */
+    private static void requireApart(String root, String property, String other) {
+        if ((root + "/").startsWith(other + "/") || (other + "/").startsWith(root + "/")) {
+            throw new ZkStartupException(
+                    "zk.job.root " + Text.quote(root) + " and " + property + " " + Text.quote(other) + " overlap.",
+                    "Give zk.job.root a path of its own.");
+        }
     }
 
     @Configuration(proxyBeanMethods = false)

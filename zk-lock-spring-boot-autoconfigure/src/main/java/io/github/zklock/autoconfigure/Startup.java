@@ -63,6 +63,13 @@ final class Startup {
         }
     }
 
+    /** For a root that only some applications use. While ZooKeeper has not answered yet, it does nothing. */
+    void protect(LockEngine engine, String path) {
+        if (connected && engine.status().connected()) {
+            forEach(List.of(root(engine, path)), OpenRoot::close);
+        }
+    }
+
     private void settleIn(LockEngine engine, CuratorFrameworkFactory.Builder builder) {
         List<OpenRoot> roots = new ArrayList<>();
         roots.add(root(engine, properties.lock().root()));

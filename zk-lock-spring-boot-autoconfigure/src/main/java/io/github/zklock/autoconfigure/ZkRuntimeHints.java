@@ -1,5 +1,6 @@
 package io.github.zklock.autoconfigure;
 
+import io.github.zklock.aop.key.Root;
 import org.apache.zookeeper.ClientCnxnSocketNIO;
 import org.apache.zookeeper.ClientCnxnSocketNetty;
 import org.jspecify.annotations.Nullable;
@@ -8,7 +9,7 @@ import org.springframework.aot.hint.MemberCategory;
 import org.springframework.aot.hint.RuntimeHints;
 import org.springframework.aot.hint.RuntimeHintsRegistrar;
 
-/** The classes that ZooKeeper's client creates by name, and the record components that name our properties. */
+/** The classes that ZooKeeper's client creates by name, and the record components of our properties and of #root. */
 final class ZkRuntimeHints implements RuntimeHintsRegistrar {
 
     @Override
@@ -17,6 +18,7 @@ final class ZkRuntimeHints implements RuntimeHintsRegistrar {
                 .registerType(ClientCnxnSocketNIO.class, MemberCategory.INVOKE_DECLARED_CONSTRUCTORS)
                 .registerType(ClientCnxnSocketNetty.class, MemberCategory.INVOKE_DECLARED_CONSTRUCTORS)
                 .registerType(BundleClientConfig.ContextSupplier.class, MemberCategory.INVOKE_DECLARED_CONSTRUCTORS);
-        new BindingReflectionHintsRegistrar().registerReflectionHints(hints.reflection(), ZkProperties.class);
+        new BindingReflectionHintsRegistrar()
+                .registerReflectionHints(hints.reflection(), ZkProperties.class, Root.class);
     }
 }

@@ -27,9 +27,16 @@ public final class Jobs implements JobReports {
     private final Map<String, Job> byName = new ConcurrentSkipListMap<>();
     private final List<Consumer<Job>> listeners = new ArrayList<>();
     private final Job.Setting setting;
+    private final Runnable checkRoot;
 
-    /** Keeps the records under {@code root}, below the client's namespace. */
-    public Jobs(LockEngine engine, DistributedLockTemplate locks, String root, Supplier<Instance> self) {
+    /** Keeps the records under {@code root}, below the client's namespace. {@code checkRoot} runs before the first job. */
+    public Jobs(
+            LockEngine engine,
+            DistributedLockTemplate locks,
+            String root,
+            Supplier<Instance> self,
+            Runnable checkRoot) {
+        this.checkRoot = checkRoot;
         Executor workers = new ThreadPoolExecutor(
                 0, Integer.MAX_VALUE, 5, TimeUnit.SECONDS, new SynchronousQueue<>(), Threads.named("zk-lock-job"));
         JobNode.Access access = new JobNode.Access(
@@ -56,6 +63,9 @@ public final class Jobs implements JobReports {
     synchronized Job get(String name) {
         Job job = byName.get(name);
         if (job == null) {
+            if (byName.isEmpty()) {
+                checkRoot.run();
+            }
             job = new Job(name, setting);
             byName.put(name, job);
             for (Consumer<Job> listener : listeners) {

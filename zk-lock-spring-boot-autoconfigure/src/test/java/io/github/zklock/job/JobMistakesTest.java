@@ -132,6 +132,19 @@ class JobMistakesTest {
     }
 
     @Test
+    void aRootThatIsOpenOrSharedStopsOnlyAnApplicationWithJobs() throws Exception {
+        cluster.outsider().create().creatingParentsIfNeeded().forPath("/jobs/old");
+        String[] login = {"zk.auth.username=shop", "zk.auth.password=secret"};
+        String[] sharedRoot = {"zk.namespace=other", "zk.lock.root=/jobs"};
+        cluster.start(login);
+        cluster.start(sharedRoot);
+        assertThatThrownBy(() -> cluster.start(builder -> builder.sources(Fine.class), login))
+                .hasMessageContaining("\"/jobs\" is open to anyone");
+        assertThatThrownBy(() -> cluster.start(builder -> builder.sources(Fine.class), sharedRoot))
+                .hasMessageContaining("Give zk.job.root a path of its own");
+    }
+
+    @Test
     void aJobThatNobodySchedulesIsWarnedOf(CapturedOutput output) {
         cluster.start(builder -> builder.sources(Fine.class));
         assertThat(output).contains("Add @EnableScheduling");
