@@ -1,7 +1,7 @@
 package io.github.zklock.shop;
 
 import io.github.zklock.ClusterMonitor;
-import io.github.zklock.ZkLock;
+import io.github.zklock.ZkJob;
 import java.time.Instant;
 import java.util.List;
 import org.springframework.jdbc.core.simple.JdbcClient;
@@ -26,7 +26,7 @@ public class SalesReports {
     }
 
     @Scheduled(cron = "${shop.report-cron}")
-    @ZkLock(key = "sales-report", holdAtLeast = "8s")
+    @ZkJob("sales-report")
     public void report() {
         jdbc.sql("INSERT INTO report (made_at, made_by, sold) SELECT ?, ?, SUM(sold) FROM product")
                 .params(System.currentTimeMillis(), monitor.self().name())
