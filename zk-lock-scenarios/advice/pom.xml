@@ -85,7 +85,7 @@
     </dependency>
     <dependency>
       <groupId>org.jetbrains.kotlinx</groupId>
-      <artifactId>kotlinx-coroutines-core-jvm</artifactId>
+      <artifactId>kotlinx-coroutines-reactor</artifactId>
       <scope>test</scope>
     </dependency>
   </dependencies>
