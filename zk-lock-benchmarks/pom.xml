@@ -90,6 +90,11 @@
       <artifactId>redisson</artifactId>
       <version>4.8.0</version>
     </dependency>
+    <dependency>
+      <groupId>net.javacrumbs.shedlock</groupId>
+      <artifactId>shedlock-provider-zookeeper-curator</artifactId>
+      <version>4.42.0</version>
+    </dependency>
 
     <dependency>
       <groupId>org.junit.jupiter</groupId>

@@ -46,6 +46,7 @@ public final class Catalog {
                 new Race("shop", "The shop over HTTP", Topology.ONE_SERVER, 0.6, shopRows()),
                 new Study("bursts", "Thousands at once", Bursts::measure),
                 new Study("soak", "New keys at full speed", Soak::measure),
+                new Study("jobs", "A job's tick", Ticks::measure),
                 new Study("monitor", "Joining a cluster", Joins::measure),
                 new Study("start-up", "Start-up", StartUp::measure),
                 new Study("heartbeats", "Heartbeats of idle instances", Heartbeats::measure),
