@@ -46,6 +46,8 @@ class JobsTest {
             for (int i = 0; i < 3; i++) {
                 join();
             }
+            // A write that seems older than the root would be taken for a sign of lost data.
+            world.runFor(Duration.ofMillis(LEADERS_SKEW));
         }
 
         void join() {
@@ -157,6 +159,8 @@ class JobsTest {
                 scene.aim();
                 scene.crash();
                 world.awaitCalm();
+                // Crashes in a row would keep the lock taken for longer than the grace.
+                world.runFor(Duration.ofSeconds(8));
             }
             scene.end();
             assertThat(scene.missingTicks()).isLessThanOrEqualTo(scene.crashes);
