@@ -9,6 +9,8 @@ import io.github.zklock.engine.call.CallerThread;
 import io.github.zklock.engine.call.Calls;
 import io.github.zklock.engine.call.Grant;
 import io.github.zklock.engine.call.LocalClaim;
+import io.github.zklock.engine.key.KeyTable;
+import io.github.zklock.engine.key.LastUse;
 import io.github.zklock.engine.runtime.EngineLock;
 import io.github.zklock.engine.runtime.Futures;
 import io.github.zklock.engine.runtime.Guarded;
@@ -22,6 +24,7 @@ import io.github.zklock.engine.wire.Wire;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -182,6 +185,11 @@ public class EngineCore implements AutoCloseable {
             throw notReleased(e);
         }
         then.run();
+    }
+
+    /** See {@link KeyTable#beFirm}. A read that is sent on the engine's session from now on mostly finds our node gone. */
+    public final Optional<LastUse> beFirm(String key) {
+        return parts.call(engine -> Optional.ofNullable(engine.keys.beFirm(key)));
     }
 
     /** Takes a grant from its thread, so that deadlock detection no longer blames that thread for it. */

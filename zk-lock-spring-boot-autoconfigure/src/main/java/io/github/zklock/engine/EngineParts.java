@@ -46,7 +46,7 @@ final class EngineParts implements EngineLock.Engine {
         this.agenda = new Agenda(clock, platform.timer(), lock);
         this.session = new Session(lock, clock, connector.settings().sessionTimeout());
         this.keeper = new SessionKeeper(session, connector, room, clock, outbox, root);
-        this.keys = new KeyTable(session, room, connector, platform, root, settings.sweepAfter());
+        this.keys = new KeyTable(session, room, connector, platform, agenda, root, settings.sweepAfter());
         this.calls = new Calls(session, room, keys, agenda, outbox, clock, connector.settings());
         this.slowTickAt = clock.now();
     }

@@ -3,6 +3,7 @@ package io.github.zklock.template;
 import io.github.zklock.LockRequest;
 import io.github.zklock.engine.call.Grant;
 import io.github.zklock.engine.format.Text;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -16,7 +17,7 @@ final class CallRecord {
 
     private final LockObserver.Call observed;
     private final AtomicInteger keys = new AtomicInteger();
-    private volatile boolean lost;
+    private final AtomicBoolean lost = new AtomicBoolean();
 
     /** {@code null} for a call that waited with no thread. */
     private final @Nullable Thread caller;
@@ -62,20 +63,25 @@ final class CallRecord {
 
     /** True for the call's last key. */
     boolean released(Grant grant) {
-        String loss = grant.loss();
-        if (loss != null && !lost) {
-            lost = true;
-            log.warn("Lock {} was lost before its release: {}.", Text.quote(grant.key()), loss);
+        if (grant.loss() != null) {
+            reportLoss(grant);
+        } else {
+            // The release of a short hold does not wait, and may yet find that somebody had deleted its node.
+            grant.onLost(() -> reportLoss(grant));
         }
         if (keys.decrementAndGet() > 0) {
             return false;
         }
-        if (lost) {
-            tell(LockObserver.Call::lost);
-        }
         tell(LockObserver.Call::released);
         hooked.released();
         return true;
+    }
+
+    private void reportLoss(Grant grant) {
+        if (!lost.getAndSet(true)) {
+            log.warn("Lock {} was lost before its release: {}.", Text.quote(grant.key()), grant.loss());
+            tell(LockObserver.Call::lost);
+        }
     }
 
     private void tell(Consumer<LockObserver.Call> news) {

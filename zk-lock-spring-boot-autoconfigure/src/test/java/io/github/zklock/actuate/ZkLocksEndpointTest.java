@@ -86,7 +86,11 @@ class ZkLocksEndpointTest {
                         LocksReport report = eventually()
                                 .until(
                                         () -> report(null, null),
-                                        seen -> seen.keys().get(1).length() == 2
+                                        seen -> seen.keys().size() == 2
+                                                && seen.keys().get(0).holders().size() == 2
+                                                && seen.keys().get(1).holders().size() == 1
+                                                && seen.leaders().size() == 1
+                                                && seen.keys().get(1).length() == 2
                                                 && seen.instances().size() == 2);
 
                         assertThat(report.keys()).extracting(Queue::key).containsExactly("catalog", "product/42");
@@ -131,9 +135,24 @@ class ZkLocksEndpointTest {
     }
 
     @Test
+    void nodeThatIsOnlyKeptIsNoHolder() {
+        withEndpoint(() -> {
+            for (int use = 0; use < 3; use++) {
+                locks.acquire("kept").close();
+            }
+
+            LocksReport report = report("kept", null);
+
+            assertThat(report.keys()).isEmpty();
+            assertThat(report.keyCount()).isZero();
+        });
+    }
+
+    @Test
     void everyListIsCutOffAtItsLimitAndSaysSo() {
         withEndpoint(() -> {
             try (HeldLock lock = locks.acquire(LockRequest.of(List.of("a", "b", "c")))) {
+                lock.keys().forEach(this::awaitShown);
                 create(30, index -> "/locks/a/foreign-%010d".formatted(index + 1000));
                 LocksReport report = report(null, 2);
 
@@ -153,6 +172,7 @@ class ZkLocksEndpointTest {
     void whenNotAllFitTheExactKeyAndThoseWithWaitersAreShown() {
         withEndpoint(() -> {
             try (HeldLock lock = locks.acquire(LockRequest.of(List.of("k", "k1", "k2", "k3")))) {
+                lock.keys().forEach(this::awaitShown);
                 create(1, index -> "/locks/k3/foreign-0000001000");
 
                 LocksReport report = report("k", 2);
@@ -168,6 +188,7 @@ class ZkLocksEndpointTest {
     void spacesAroundThePrefixCountOnlyIfAKeyHasThem() {
         withEndpoint(() -> {
             try (HeldLock lock = locks.acquire(LockRequest.of(List.of("seat 1", "seats", "product-4")))) {
+                lock.keys().forEach(this::awaitShown);
                 assertThat(report(" product-4 ", null).keys())
                         .extracting(Queue::key)
                         .containsExactly("product-4");
@@ -230,6 +251,7 @@ class ZkLocksEndpointTest {
         withEndpoint(() -> {
             create(600, index -> "/locks/" + "鍵".repeat(700) + index);
             try (HeldLock lock = locks.acquire("mine")) {
+                awaitShown("mine");
                 LocksReport report = answered(null, null);
 
                 assertThat(report.keys()).extracting(Queue::key).containsExactly("mine");
@@ -264,6 +286,7 @@ class ZkLocksEndpointTest {
             HeldLock lock = locks.acquire("<script>\nWARN forged");
             CompletableFuture<Void> told = new CompletableFuture<>();
             lock.onLost(() -> told.complete(null));
+            awaitShown(lock.key());
             String node = report(null, null).keys().get(0).holders().get(0).path();
 
             assertThat(release(node)).isEqualTo(200);
@@ -292,6 +315,12 @@ class ZkLocksEndpointTest {
             assertThat(List.of("/", "/locks", "product-42", "/locks/../0000000001"))
                     .allMatch(path -> release(path) == 400);
         });
+    }
+
+    /** A hold shows once it has lasted a moment. */
+    private void awaitShown(String key) {
+        eventually(() ->
+                report(key, null).keys().stream().anyMatch(queue -> queue.key().equals(key)));
     }
 
     private void withEndpoint(ThrowingCallable test) {

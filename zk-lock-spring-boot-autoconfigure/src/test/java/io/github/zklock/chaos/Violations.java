@@ -20,6 +20,8 @@ public final class Violations {
         LOSS_IS_REPORTED,
         FREE_KEY_IS_GRANTED,
         FREE_KEY_IS_NEVER_BUSY,
+        SHORT_WAIT_IS_ANSWERED_SOON,
+        IDLE_NODE_IS_LAZY,
         NO_FAILURE_WITHOUT_A_FAULT
     }
 

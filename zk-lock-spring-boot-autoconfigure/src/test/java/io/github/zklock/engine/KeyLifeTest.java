@@ -76,7 +76,7 @@ class KeyLifeTest {
             member.locks().acquireAsync(LockRequest.of(keys(i * 100, 100))).join();
         }
         member.engine().close();
-        assertThat(cluster.ephemerals()).isZero();
+        cluster.awaitEphemerals(0);
         cluster.locks().acquire("key-100", ZERO).close();
     }
 

@@ -37,8 +37,9 @@ class DeletedNodeTest extends OnOneServer {
 
     @ParameterizedTest
     @EnumSource(mode = EnumSource.Mode.EXCLUDE, names = "HOLD_AT_LEAST")
-    void shortHoldIsToldByItsRelease(Kind kind) throws Exception {
+    void holdWhoseReleaseWaitsIsToldByIt(Kind kind) throws Exception {
         HeldLock hold = scene.client().take(kind.request());
+        inspector.awaitFirm(kind.key());
 
         inspector.delete(inspector.queue(kind.key()).get(0));
 

@@ -80,7 +80,7 @@ class ExhaustedJvmTest {
         member.locks().acquire("held").close();
         assertThat(member.engine().status().sessionId()).isNotEqualTo(session);
         assertThat(member.engine().localClaims("", 9)).isEmpty();
-        assertThat(cluster.ephemerals()).isZero();
+        cluster.awaitEphemerals(0);
     }
 
     @Test

@@ -141,8 +141,9 @@ class HiddenNodeTest {
         Files.move(snapshot.toPath(), snapshot.toPath().resolveSibling(Util.makeSnapshotName(began)));
     }
 
-    /** A node that lasts is watched by its owner. */
+    /** A node that lasts is re-seated, which makes it firm, and then watched by its owner. */
     private void awaitLasting(int watches) {
+        cluster.awaitFirm("k");
         eventually(() -> cluster.watches() == watches);
     }
 

@@ -4,6 +4,7 @@ import static io.github.zklock.testbed.Patience.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.zklock.chaos.Sleep;
+import io.github.zklock.engine.format.NodeMark;
 import io.github.zklock.testbed.Patience;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -57,6 +58,12 @@ public final class Inspector implements AutoCloseable {
     /** Waits for less than a long session, so that only a delete can make it true. */
     void assertNoNodeIsLeft() {
         assertThat(nodesLeftAfter(Client.LONG_SESSION.dividedBy(3))).isEmpty();
+    }
+
+    void awaitFirm(String key) {
+        eventually()
+                .ignoreExceptions()
+                .until(() -> NodeMark.of(client.getData().forPath(queue(key).get(0))) != NodeMark.LAZY);
     }
 
     void delete(String path) throws Exception {

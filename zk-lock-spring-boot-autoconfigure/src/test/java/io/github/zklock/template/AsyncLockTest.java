@@ -44,7 +44,7 @@ class AsyncLockTest {
         CompletableFuture.completedFuture(held)
                 .thenComposeAsync(HeldLock::closeAsync)
                 .join();
-        assertThat(cluster.nodesOf("k")).isEmpty();
+        cluster.awaitNodes("k", 0);
     }
 
     @Test

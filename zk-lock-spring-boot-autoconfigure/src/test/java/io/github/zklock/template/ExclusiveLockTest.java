@@ -44,13 +44,14 @@ class ExclusiveLockTest {
     final ZkLockTemplate b = cluster.locks();
 
     @Test
-    void loneCallerPaysTwoWritesAndNoRead() {
+    void loneCallerPaysAtMostTwoRequestsForANewKeyAndNextToNoneForTheSame() {
         long before = cluster.requests();
         for (int i = 0; i < 100; i++) {
             a.acquire("new-" + i).close();
             a.acquire("same").close();
         }
-        assertThat(cluster.requests() - before).isBetween(400L, 405L);
+        // A hold that a busy machine stretches to some milliseconds adds a listing.
+        assertThat(cluster.requests() - before).isBetween(100L, 300L);
     }
 
     @Test
@@ -70,7 +71,7 @@ class ExclusiveLockTest {
             eventually().until(() -> cluster.watches() == 1);
         }
         assertThat(ran).isFalse();
-        assertThat(cluster.watches()).isZero();
+        eventually(() -> cluster.watches() == 0);
     }
 
     @Test
@@ -81,7 +82,7 @@ class ExclusiveLockTest {
                     .orElseThrow()
                     .close();
         }
-        assertThat(cluster.nodesOf("k")).isEmpty();
+        cluster.awaitNodes("k", 0);
     }
 
     @Test
@@ -132,7 +133,7 @@ class ExclusiveLockTest {
         assertThat(again.isHeld()).isTrue();
         again.close();
         assertThat(HeldLock.current()).isSameAs(two);
-        assertThat(cluster.nodesOf("one")).isEmpty();
+        cluster.awaitNodes("one", 0);
         two.close();
     }
 
@@ -143,7 +144,7 @@ class ExclusiveLockTest {
                     throw thrown;
                 }))
                 .isSameAs(thrown);
-        assertThat(cluster.nodesOf("k")).isEmpty();
+        cluster.awaitNodes("k", 0);
     }
 
     @Test
@@ -214,17 +215,13 @@ class ExclusiveLockTest {
     }
 
     @Test
-    void shortHoldLearnsOfItsDeletedNodeFromTheRelease() {
-        var curator = cluster.curator();
+    void holdWhoseNodeIsDeletedEndsWithItsLoss() {
         IOException own = new IOException();
-        assertThatThrownBy(() -> a.run(
-                        "k",
-                        LONG,
-                        lock -> curator.delete().deletingChildrenIfNeeded().forPath("/locks/k")))
+        assertThatThrownBy(() -> a.run("k", LONG, lock -> cluster.deleteHolder("k")))
                 .isInstanceOf(LockLostException.class)
                 .hasMessageContaining("deleted its node");
         assertThatThrownBy(() -> a.run("k", LONG, lock -> {
-                    curator.delete().deletingChildrenIfNeeded().forPath("/locks/k");
+                    cluster.deleteHolder("k");
                     throw own;
                 }))
                 .isSameAs(own);
@@ -271,7 +268,7 @@ class ExclusiveLockTest {
         ZkLockTemplate locks = cluster.join(cluster.builder(), EngineSettings.of("/locks"), broken)
                 .locks();
         locks.run("k", LONG, lock -> assertThat(lock.isHeld()).isTrue());
-        assertThat(cluster.nodesOf("k")).isEmpty();
+        cluster.awaitNodes("k", 0);
     }
 
     @Test

@@ -89,8 +89,8 @@ class LockModelTest {
                 caller.get();
             }
             eventually().untilAsserted(() -> {
-                assertThat(cluster.ephemerals()).isZero();
-                assertThat(cluster.watches()).isZero();
+                cluster.awaitEphemerals(0);
+                eventually(() -> cluster.watches() == 0);
                 assertThat(members)
                         .allSatisfy(member ->
                                 assertThat(member.engine().localClaims("", 9)).isEmpty());

@@ -58,7 +58,7 @@ class LockViewTest {
         cluster.awaitNodes("k", 2);
         blocker.close();
         assertThat(flagKept.get()).isTrue();
-        assertThat(cluster.nodesOf("k")).isEmpty();
+        cluster.awaitNodes("k", 0);
     }
 
     @Test
@@ -81,6 +81,6 @@ class LockViewTest {
         assertThatThrownBy(here.writeLock()::unlock).isInstanceOf(IllegalMonitorStateException.class);
         here.readLock().unlock();
         there.readLock().unlock();
-        assertThat(cluster.nodesOf("k")).isEmpty();
+        cluster.awaitNodes("k", 0);
     }
 }

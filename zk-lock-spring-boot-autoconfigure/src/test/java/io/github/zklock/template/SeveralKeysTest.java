@@ -40,7 +40,7 @@ class SeveralKeysTest {
                 assertThat(cluster.ephemerals()).isEqualTo(100);
             }
             assertThat(cluster.requests() - before).isLessThan(15);
-            assertThat(cluster.ephemerals()).isZero();
+            cluster.awaitEphemerals(0);
         }
     }
 
@@ -102,7 +102,7 @@ class SeveralKeysTest {
                 assertThat(both.keys()).containsExactly("a", "b");
                 assertThat(both.fencingToken("b")).isEqualTo(one.fencingToken());
             }
-            assertThat(cluster.ephemerals()).isOne();
+            cluster.awaitEphemerals(1);
         }
     }
 

@@ -158,7 +158,7 @@ class TransactionTest {
                 locks.run("k", ZERO, again -> assertThat(again.fencingToken()).isEqualTo(token));
                 status.setRollbackOnly();
             });
-            assertThat(cluster.nodesOf("k")).isEmpty();
+            cluster.awaitNodes("k", 0);
         }
 
         @Test
@@ -170,10 +170,10 @@ class TransactionTest {
                     ofOuter.close();
                     assertThat(cluster.nodesOf("inner")).hasSize(1);
                 });
-                assertThat(cluster.nodesOf("inner")).isEmpty();
+                cluster.awaitNodes("inner", 0);
                 assertThat(cluster.nodesOf("outer")).hasSize(1);
             });
-            assertThat(cluster.ephemerals()).isZero();
+            cluster.awaitEphemerals(0);
         }
 
         @Test
@@ -188,7 +188,7 @@ class TransactionTest {
                 });
             });
             assertThat(total()).isEqualTo(2);
-            assertThat(cluster.ephemerals()).isZero();
+            cluster.awaitEphemerals(0);
         }
 
         @Test
@@ -196,7 +196,7 @@ class TransactionTest {
             transaction.executeWithoutResult(status -> {
                 locks.acquire(LockRequest.of("k").untilTransactionEnds(false)).close();
                 locks.acquireAsync("k", LONG).join().close();
-                assertThat(cluster.nodesOf("k")).isEmpty();
+                cluster.awaitNodes("k", 0);
             });
         }
 

@@ -8,31 +8,59 @@ import io.github.zklock.actuate.report.Visit.Content;
 import io.github.zklock.engine.format.FencingTokens;
 import io.github.zklock.engine.format.InstanceData;
 import io.github.zklock.engine.format.LockNode;
+import io.github.zklock.engine.format.NodeMark;
 import io.github.zklock.engine.format.NodeOrigin;
 import io.github.zklock.engine.format.QueueOrder;
 import io.github.zklock.engine.format.Text;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.locks.LockSupport;
 import org.apache.zookeeper.data.Stat;
+import org.jspecify.annotations.Nullable;
 
 /** Reads the nodes of some keys, and says what each stands for. What node data tells an operator is decided here. */
 final class QueueReader {
 
     private static final int MAX_PLACES = 20;
 
+    private static final int LOOKS = 3;
+    private static final Duration BETWEEN_LOOKS = Duration.ofMillis(100);
+
     private QueueReader() {}
 
     /** In the order of {@code keys}. A queue that has emptied meanwhile is dropped. */
     static List<Queue> read(Visit visit, List<UsedKey> keys, LeftOut leftOut) throws Unanswered {
-        Map<String, Content> contents = visit.contents(keys.stream()
+        Map<String, Content> contents = new HashMap<>(visit.contents(keys.stream()
                 .flatMap(key -> key.nodes().stream().limit(MAX_PLACES).map(node -> pathOf(key, node)))
-                .toList());
+                .toList()));
+        awaitFirmHolders(visit, contents);
         return keys.stream()
                 .map(key -> queue(key, contents, leftOut))
                 .filter(queue -> !queue.holders().isEmpty() || !queue.waiters().isEmpty())
                 .toList();
+    }
+
+    /** A lazy node may be idle, and is no holder to show. One whose hold lasts turns firm within these few looks. */
+    private static void awaitFirmHolders(Visit visit, Map<String, Content> contents) throws Unanswered {
+        for (int look = 0; look < LOOKS; look++) {
+            List<String> lazy = contents.keySet().stream()
+                    .filter(path -> isLazy(contents.get(path)))
+                    .toList();
+            if (lazy.isEmpty()) {
+                return;
+            }
+            LockSupport.parkNanos(BETWEEN_LOOKS.toNanos());
+            lazy.forEach(contents::remove);
+            contents.putAll(visit.contents(lazy));
+        }
+    }
+
+    private static boolean isLazy(@Nullable Content content) {
+        return content != null && NodeMark.of(content.data()) == NodeMark.LAZY;
     }
 
     private static Queue queue(UsedKey key, Map<String, Content> contents, LeftOut leftOut) {
@@ -43,7 +71,7 @@ final class QueueReader {
         for (int index = 0; index < shown.size(); index++) {
             String path = pathOf(key, shown.get(index));
             Content content = contents.get(path);
-            if (content != null) {
+            if (content != null && (index >= holding || !isLazy(content))) {
                 (index < holding ? holders : waiters).add(place(path, shown.get(index), content));
             }
         }

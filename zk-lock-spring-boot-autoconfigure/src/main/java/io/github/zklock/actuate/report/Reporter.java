@@ -100,10 +100,12 @@ public final class Reporter {
                 mostTellingFirst.stream().filter(key -> !isRole(key)).toList();
         List<UsedKey> roles = mostTellingFirst.stream().filter(Reporter::isRole).toList();
         Visit visit = session.visit();
+        List<UsedKey> read = sorted(leftOut.first(limit, keys, "keys in use"));
+        List<Queue> shown = QueueReader.read(visit, read, leftOut);
         return new Queues(
                 prefix,
-                keys.size(),
-                QueueReader.read(visit, sorted(leftOut.first(limit, keys, "keys in use")), leftOut),
+                keys.size() - read.size() + shown.size(),
+                shown,
                 QueueReader.read(visit, sorted(leftOut.first(limit, roles, "leaders")), leftOut));
     }
 

@@ -28,6 +28,9 @@ abstract class Acquisition extends OpenCalls.Call {
 
         KeyQueue queueOf(String key);
 
+        /** Whether a call that finds its key busy fails at once. */
+        boolean isStopping();
+
         void foundBusy(Acquisition call);
 
         /** It has given up all its keys, and asks again when it is told to. */

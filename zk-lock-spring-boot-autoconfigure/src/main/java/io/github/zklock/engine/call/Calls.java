@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** All calls of one engine: it lets them in, ends their waits, and decides whether a failure is "busy" or "unavailable". */
 public final class Calls {
@@ -117,7 +118,7 @@ public final class Calls {
 
     private void timeOut(Acquisition call, long now) {
         Duration waited = Duration.ofNanos(call.waitFor);
-        Ticket busy = call.lastBusy();
+        Ticket busy = call.lastBusy() != null ? call.lastBusy() : behindSilentOwner(call, now);
         boolean answering = session.isReady() && session.term(now) != null && session.silence(now) < SUSPICIOUS_SILENCE;
         if (answering && busy != null) {
             LocalClaim holder = busy.queue
@@ -131,6 +132,13 @@ public final class Calls {
         } else {
             fail(call, Failures.unreachable(waited, connectString, session.isConnected()));
         }
+    }
+
+    /** An owner who does not say whether its lazy node is idle cannot be told from a holder who is stuck. */
+    private @Nullable Ticket behindSilentOwner(Acquisition call, long now) {
+        Ticket awaited = call.awaited();
+        boolean waitedForIt = !call.isShort() || now - call.startedAt >= connectionTimeout;
+        return awaited != null && waitedForIt && awaited.queue.isBehindOthers() ? awaited : null;
     }
 
     // Releasing.
@@ -261,6 +269,11 @@ public final class Calls {
         @Override
         public KeyQueue queueOf(String key) {
             return keys.queueOf(key);
+        }
+
+        @Override
+        public boolean isStopping() {
+            return stopping;
         }
 
         @Override

@@ -18,6 +18,8 @@ final class Ticket extends Claimant implements Grant {
         ENDED
     }
 
+    private static final int FEW_KEYS = 8;
+
     final Acquisition acquisition;
     final int index;
     final KeyQueue queue;
@@ -83,7 +85,12 @@ final class Ticket extends Claimant implements Grant {
 
     @Override
     protected boolean isInAHurry() {
-        return acquisition.isShort();
+        return acquisition.isShort() || acquisition.host().isStopping();
+    }
+
+    @Override
+    protected boolean isOneOfMany() {
+        return acquisition.claims.size() > FEW_KEYS;
     }
 
     @Override

@@ -4,6 +4,7 @@ import io.github.zklock.LockKind;
 import io.github.zklock.LockMode;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.apache.zookeeper.data.Stat;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,6 +38,11 @@ public record LockNode(String name, long sequence, @Nullable LockKind kind) {
     public static boolean isExhausted(String sequence) {
         long number = Long.parseLong(sequence);
         return number < 0 || number > LAST_USABLE_SEQUENCE;
+    }
+
+    /** Whether a key has given out such a number. Its children's version counts creations and deletions alike. */
+    public static boolean isExhausted(Stat key) {
+        return (Integer.toUnsignedLong(key.getCversion()) + key.getNumChildren()) / 2 - 1 > LAST_USABLE_SEQUENCE;
     }
 
     /** The name of one of our own nodes, without its number. */

@@ -39,16 +39,17 @@ public final class QueueOrder {
     }
 
     /**
-     * The nearest node that must leave before the waiter at {@code index} can go; {@code null} when it waits for a
-     * permit, which any holder may free.
+     * The nodes that must all leave before a waiter of {@code kind} at {@code index} can go, nearest first. A waiter for
+     * a permit may also need some holder to leave.
      */
-    public static @Nullable LockNode blocker(List<LockNode> queue, int index) {
+    public static List<LockNode> blockers(List<LockNode> queue, int index, @Nullable LockKind kind) {
+        List<LockNode> blockers = new ArrayList<>();
         for (int i = index - 1; i >= 0; i--) {
-            if (!share(queue.get(index).kind(), queue.get(i).kind())) {
-                return queue.get(i);
+            if (!share(kind, queue.get(i).kind())) {
+                blockers.add(queue.get(i));
             }
         }
-        return null;
+        return blockers;
     }
 
     /** Whether holders of two kinds can be in at once, permits allowing. An unknown kind shares with nobody. */

@@ -30,6 +30,9 @@ public abstract class Claimant {
     /** Whether it may give up as soon as it hears that the key is busy, so that old news will not do. */
     protected abstract boolean isInAHurry();
 
+    /** Whether its call wants many keys. */
+    protected abstract boolean isOneOfMany();
+
     /** It holds the key for as long as {@code term} runs, unless it is {@link #lost} sooner. */
     protected abstract void granted(long token, Lease.Term term, long now);
 

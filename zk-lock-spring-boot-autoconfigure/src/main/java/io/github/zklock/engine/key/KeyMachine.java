@@ -11,9 +11,9 @@ import io.github.zklock.engine.session.Unavailable;
 import io.github.zklock.engine.wire.Content;
 import io.github.zklock.engine.wire.Listing;
 import io.github.zklock.engine.wire.Reply;
-import java.util.HashSet;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
+import java.util.function.Predicate;
 import org.apache.zookeeper.KeeperException.Code;
 import org.apache.zookeeper.data.Stat;
 import org.jspecify.annotations.Nullable;
@@ -22,67 +22,59 @@ import org.slf4j.LoggerFactory;
 
 /**
  * One key's life in ZooKeeper, as a state machine with no I/O and no clock. Events only record what was learned. {@link
- * #next} alone picks a request, and only one is under way at a time. So a listing never races with a write of ours, and
- * recovery is the ordinary path with more to find out.
+ * #next} alone picks a request, and only one is under way at a time, except that a join may follow a release. So a
+ * listing never races with a write of ours, and recovery is the ordinary path with more to find out.
  *
  * <p>Each of our nodes is in one of these states:
  *
  * <pre>
- * State     Meaning                           Event                           Next
- * WANTED    sure not to exist                 its create is sent              CREATING
- * CREATING  the create is under way           it is the key's only child      HOLDING
- *                                             there are others                QUEUED
- *                                             refused                         WANTED
- *                                             the reply is lost               UNSURE
- * UNSURE    it may exist                      a listing has it, or not        FOUND, GONE
- * FOUND     it exists, with an unknown zxid   it is read                      QUEUED
- * QUEUED    a listing must tell its place     it is at the front, or not      HOLDING, WAITING
- * WAITING   behind others                     a watch fires; a reconnect      QUEUED
- * HOLDING   it serves local callers           no holder, and nobody to admit  LEAVING
- *                                             its session ends                STRANDED
- * STRANDED  lost, but callers still run       the last of them leaves         LEAVING
- * LEAVING   to be deleted                     deleted                         GONE
+ * State     Meaning                           Event                               Next
+ * WANTED    sure not to exist                 its create is sent                  CREATING
+ * CREATING  the create is under way           the key has no other child          HOLDING
+ *                                             there are others                    QUEUED
+ *                                             refused                             WANTED
+ *                                             the reply is lost                   UNSURE
+ * UNSURE    it may exist                      a listing has it, or not            FOUND, GONE
+ * FOUND     it exists, with an unknown zxid   it is read                          QUEUED
+ * QUEUED    a listing must tell its place     it is at the front, or not          HOLDING, WAITING
+ * WAITING   behind others                     all in its way are seen deleted     HOLDING
+ *                                             a listing has it at the front       HOLDING
+ *                                             any other news; a reconnect         QUEUED
+ * HOLDING   it serves local callers           no holder, and nobody to admit      KEPT, LEAVING
+ *                                             its session ends                    STRANDED
+ * KEPT      at the front, and idle            a local caller is admitted          HOLDING
+ *                                             anybody else wants the key; a       LEAVING
+ *                                             second passes; the connection goes
+ * STRANDED  lost, but callers still run       the last of them leaves             LEAVING
+ * LEAVING   to be deleted                     deleted                             GONE
  * </pre>
  *
- * A node from WANTED to WAITING is the <em>contender</em>, and there is at most one. Once nobody wants it or its session
- * ends, it is LEAVING if we know its name and else GONE. Any node that is found missing is GONE; if it may only be
- * hidden, it is treated as if its session had ended.
+ * A node from WANTED to WAITING is a <em>contender</em>, and only permits have more than one. Once nobody wants it or its
+ * session ends, it is LEAVING if we know its name and else GONE. Any node that is found missing is GONE; if it may only
+ * be hidden, it is treated as if its session had ended. The {@link Lookout} tells when a contender's turn has come, and
+ * {@link Laziness} which nodes are kept.
  *
  * <p>A server that restarts from a snapshot can leave a node out of its key's listing for good, and a second caller
  * would then hold the key. Deleting and creating the node again in one transaction cures that, so each node that lasts
- * is <em>re-seated</em> once.
+ * is <em>re-seated</em>.
  */
 final class KeyMachine {
 
-    /** The version of a key that has no node, as far as we know. */
-    static final int NO_KEY_NODE = Integer.MIN_VALUE;
-
     private static final Logger log = LoggerFactory.getLogger(KeyMachine.class);
-    private static final int MAX_NODES_PER_WRITE = 8;
-
-    private enum Activity {
-        IDLE,
-        AWAITING_REPLY,
-        /** ZooKeeper refused something that we must do; it is tried again later. */
-        PAUSED
-    }
 
     final String path;
+    final KeyNode keyNode;
     final OwnNodes nodes;
+    final Laziness laziness;
+    final Lookout lookout;
 
     private final NodeNames names;
-    private final KeyGuess guess;
-    private Activity activity = Activity.IDLE;
-    private @Nullable KeyWatches watches;
+    private final Renumbering renumbering = new Renumbering();
+    private int underWay;
+    private @Nullable KeyRequest lastSent;
 
-    /** Our best guess at the key's node; a wrong one costs a write. */
-    private int keyVersion;
-
-    /** Whether nothing but {@link KeyGuess} stands behind that guess yet. */
-    private boolean unfamiliar;
-
-    /** Whether something may have changed since the last listing was sent. */
-    private boolean stale;
+    /** Whether ZooKeeper has refused something that we must do; it is tried again later. */
+    private boolean paused;
 
     /** Whether the books are in doubt, so that nothing may be written or granted before a listing. */
     private boolean mustListFirst;
@@ -96,25 +88,15 @@ final class KeyMachine {
     /** Whether a write is wanted only so that the listing after it is up to date. */
     private boolean mustCatchUp;
 
-    /** The creation zxid of a key's node that has run out of sequence numbers and must be replaced; else 0. */
-    private long exhaustedKey;
-
-    private KeyRequest.@Nullable DeleteKey drained;
-    private Rivals rivals = Rivals.NONE;
-
-    /** Kept, because thousands of callers may time out together. */
-    private @Nullable String rivalsDescribed;
-
     private @Nullable Unavailable refusal;
 
-    /** {@code knownVersion} is that of the key's node when we last used it. */
-    KeyMachine(String path, OwnNodes nodes, NodeNames names, KeyGuess guess, @Nullable Integer knownVersion) {
+    KeyMachine(String path, KeyNode keyNode, OwnNodes nodes, Laziness laziness, NodeNames names) {
         this.path = path;
+        this.keyNode = keyNode;
         this.nodes = nodes;
+        this.laziness = laziness;
+        this.lookout = new Lookout(nodes, laziness);
         this.names = names;
-        this.guess = guess;
-        this.unfamiliar = knownVersion == null;
-        this.keyVersion = knownVersion != null ? knownVersion : guess.exists() ? 0 : NO_KEY_NODE;
     }
 
     // What to send.
@@ -122,137 +104,135 @@ final class KeyMachine {
     /** The request that the present state calls for, if any. Its outcome must be reported. */
     @Nullable
     KeyRequest next(boolean sessionReady, long now) {
-        if (!sessionReady || activity == Activity.PAUSED) {
+        if (!sessionReady || paused) {
             nodes.leaving.forEach(OwnNode::letReleaseReturn);
             return null;
         }
-        if (activity == Activity.AWAITING_REPLY) {
-            return null;
-        }
-        KeyRequest request = mustListFirst ? list() : choose(now);
+        KeyRequest request = underWay > 0 ? joinBehindRelease(now) : mustListFirst ? list() : choose(now);
         if (request == null) {
-            return watch();
+            return underWay > 0 ? null : lookout.watching();
         }
-        activity = Activity.AWAITING_REPLY;
+        underWay++;
+        lastSent = request;
         return request;
     }
 
     private @Nullable KeyRequest choose(long now) {
         OwnNode contender = nodes.contender();
-        OwnNode joining = contender != null && contender.state == State.WANTED && exhaustedKey == 0 ? contender : null;
-        List<OwnNode> reseats = toReseat();
-        if (joining != null || !nodes.leaving.isEmpty() || !reseats.isEmpty() || (mustCatchUp && contender != null)) {
-            return write(joining, reseats, now);
+        boolean awaitsPermit = contender != null && contender.state == State.QUEUED && contender.kind.permits() > 1;
+        if (awaitsPermit && lastSent instanceof KeyRequest.Write) {
+            // A busy semaphore always has something to write, and would never get to its listing.
+            return list();
         }
+        laziness.answer();
+        List<OwnNode> deletes = first(nodes.leaving, node -> true);
+        List<OwnNode> reseats = toReseat();
+        List<OwnNode> joins = deletes.size() < nodes.leaving.size() ? List.of() : toJoin();
+        if (!joins.isEmpty() || !deletes.isEmpty() || !reseats.isEmpty() || (mustCatchUp && contender != null)) {
+            return write(deletes, reseats, joins, now);
+        }
+        KeyRequest drained = renumbering.takeRequest();
         if (drained != null) {
             return drained;
         }
-        if (contender != null && contender.state == State.FOUND) {
-            return new KeyRequest.ReadOrigin(contender);
+        List<OwnNode> found = first(nodes.contenders, node -> node.state == State.FOUND);
+        if (!found.isEmpty()) {
+            return new KeyRequest.ReadOrigin(found.get(0));
         }
-        return stale && (contender != null || !nodes.holding.isEmpty()) ? list() : null;
+        return lookout.wantsListing() ? list() : null;
     }
 
-    private KeyRequest write(@Nullable OwnNode wanted, List<OwnNode> reseats, long now) {
-        boolean deletesAll = nodes.leaving.size() <= MAX_NODES_PER_WRITE;
-        List<OwnNode> deletes = List.copyOf(deletesAll ? nodes.leaving : nodes.leaving.subList(0, MAX_NODES_PER_WRITE));
-        OwnNode joining = deletesAll ? wanted : null;
-        if (joining != null) {
-            joining.stem = names.newStem(joining.kind);
-            joining.sentAt = now;
-            nodes.move(joining, State.CREATING);
-        }
+    /** A release that did not wait must not make its caller's next call wait instead. */
+    private @Nullable KeyRequest joinBehindRelease(long now) {
+        boolean mayFollow = underWay == 1
+                && !mustListFirst
+                && lastSent instanceof KeyRequest.Write write
+                && write.isLazyRelease()
+                && write.deletes().size() == nodes.leaving.size();
+        List<OwnNode> joins = mayFollow ? toJoin() : List.of();
+        return joins.isEmpty() ? null : write(List.of(), List.of(), joins, now);
+    }
+
+    private KeyRequest write(List<OwnNode> deletes, List<OwnNode> reseats, List<OwnNode> joins, long now) {
         writesSent++;
         mustCatchUp = false;
-        boolean createsKey = joining != null && keyVersion == NO_KEY_NODE && deletes.isEmpty() && reseats.isEmpty();
-        return new KeyRequest.Write(deletes, reseats, joining, createsKey);
+        for (int i = 0; i < joins.size(); i++) {
+            OwnNode node = joins.get(i);
+            node.sent(names.newStem(node.kind), writesSent, i, joins.size(), now);
+            nodes.move(node, State.CREATING);
+        }
+        boolean createsKey = !joins.isEmpty() && !keyNode.exists() && deletes.isEmpty() && reseats.isEmpty();
+        return new KeyRequest.Write(writesSent, deletes, reseats, joins, createsKey);
+    }
+
+    private List<OwnNode> toJoin() {
+        return renumbering.isUnderWay() ? List.of() : first(nodes.contenders, node -> node.state == State.WANTED);
     }
 
     private List<OwnNode> toReseat() {
-        OwnNode contender = nodes.contender();
-        // The oldest holder is the first to last.
-        if ((contender == null || !contender.lasting) && (nodes.holding.isEmpty() || !nodes.holding.get(0).lasting)) {
-            return List.of();
+        List<OwnNode> holding = first(nodes.holding, OwnNode::needsReseating);
+        return holding.isEmpty() ? first(nodes.contenders, OwnNode::needsReseating) : holding;
+    }
+
+    /** As many of {@code all} that pass the test as fit into one write. */
+    private List<OwnNode> first(List<OwnNode> all, Predicate<OwnNode> test) {
+        List<OwnNode> chosen = List.of();
+        for (int i = 0; i < all.size() && chosen.size() < nodes.mostPerWrite; i++) {
+            if (test.test(all.get(i))) {
+                chosen = chosen.isEmpty() ? new ArrayList<>(2) : chosen;
+                chosen.add(all.get(i));
+            }
         }
-        return nodes.all().stream()
-                .filter(OwnNode::needsReseating)
-                .limit(MAX_NODES_PER_WRITE)
-                .toList();
+        return chosen;
     }
 
     private KeyRequest list() {
-        stale = false;
-        // Any holder may free a permit, and any node may be the last of an exhausted key.
-        OwnNode contender = nodes.contender();
-        return new KeyRequest.ListChildren(exhaustedKey != 0 || (contender != null && contender.kind.permits() > 1));
-    }
-
-    private @Nullable KeyRequest watch() {
-        Set<String> wanted = namesToWatch();
-        if (watches == null && !wanted.isEmpty()) {
-            watches = new KeyWatches();
-        }
-        return watches == null ? null : watches.watchOnly(wanted);
-    }
-
-    /** The nodes that the contender waits for, and our own lasting ones, which somebody might delete by hand. */
-    private Set<String> namesToWatch() {
-        OwnNode contender = nodes.contender();
-        if (contender == null && (nodes.holding.isEmpty() || !nodes.holding.get(0).lasting)) {
-            return Set.of();
-        }
-        Set<String> wanted = new HashSet<>();
-        for (OwnNode node : nodes.all()) {
-            if (node.lasting && node.hasPlace()) {
-                wanted.add(node.name);
-            }
-        }
-        if (contender != null && contender.state == State.WAITING) {
-            wanted.addAll(rivals.namesToWatch());
-        }
-        return wanted;
+        // Any node may be the last of an exhausted key.
+        return lookout.listing(renumbering.isUnderWay());
     }
 
     // Replies to writes.
 
     void written(KeyRequest.Write write) {
-        activity = Activity.IDLE;
-        lastWritten = writesSent;
+        underWay--;
+        lastWritten = Math.max(lastWritten, write.number());
         write.deletes().forEach(node -> nodes.move(node, State.GONE));
-        write.reseats().forEach(node -> node.mayBeHidden = false);
+        keyNode.written(write);
+        lookout.written(write);
     }
 
     /** Follows {@link #written}. {@code key} is the key's node as that write left it. */
-    void joined(OwnNode node, String name, Stat key, boolean alone) {
-        if (unfamiliar) {
-            unfamiliar = false;
-            guess.learn(key.getCzxid() != key.getMzxid());
+    void joined(List<OwnNode> joins, List<String> givenNames, Stat key, int children) {
+        // Nodes of ours that the count leaves out were deleted by hand.
+        boolean alone = children == joins.size()
+                && nodes.holding.isEmpty()
+                && joins.get(0).equals(nodes.contender());
+        boolean undisturbed = keyNode.joined(key, alone);
+        for (int i = 0; i < joins.size(); i++) {
+            OwnNode node = joins.get(i);
+            node.name = givenNames.get(i);
+            node.origin = new NodeOrigin(key.getMzxid(), key.getMtime());
+            if (!dropIfExhausted(node, key)) {
+                laziness.joined(node, undisturbed);
+                nodes.move(node, alone ? State.HOLDING : State.QUEUED);
+            }
         }
-        keyVersion = key.getVersion();
-        node.name = name;
-        node.origin = new NodeOrigin(key.getMzxid(), key.getMtime());
-        if (!dropIfExhausted(node, key)) {
-            // Nodes of ours that the count leaves out were deleted by hand.
-            stale = !alone || !nodes.holding.isEmpty();
-            nodes.move(node, stale ? State.QUEUED : State.HOLDING);
+        if (!alone) {
+            lookout.markStale();
         }
     }
 
     void writeLost(KeyRequest.Write write) {
-        activity = Activity.IDLE;
+        underWay--;
         mustListFirst = true;
         write.deletes().forEach(node -> node.maybeDeleted = true);
-        if (write.joining() != null) {
-            nodes.move(write.joining(), State.UNSURE);
-        }
+        write.joins().forEach(node -> nodes.move(node, State.UNSURE));
     }
 
     /** None of the write has happened. One of the next three events, or {@link #refuseWaiters}, tells why. */
     void notWritten(KeyRequest.Write write) {
-        activity = Activity.IDLE;
-        if (write.joining() != null) {
-            nodes.move(write.joining(), State.WANTED);
-        }
+        underWay--;
+        write.joins().forEach(node -> nodes.move(node, State.WANTED));
     }
 
     void deleteRefused(OwnNode node, Code code) {
@@ -267,7 +247,7 @@ final class KeyMachine {
         if (code == Code.NONODE) {
             nodes.vanished(node);
         } else {
-            node.mayBeHidden = false;
+            node.reseated(node.mark());
             log.warn(
                     "ZooKeeper answered {} when {} was re-seated, so a server that restarts may hide that node and let"
                             + " a second holder in. Let lock nodes be written by their owner.",
@@ -278,18 +258,17 @@ final class KeyMachine {
 
     void joinRefused(Code code, boolean createdKey) {
         if (code == Code.NODEEXISTS && createdKey) {
-            keyVersion = 0;
+            keyNode.seen(true);
         } else if (code == Code.NONODE) {
-            keyVersion = NO_KEY_NODE;
+            keyNode.seen(false);
         } else {
             refuseWaiters(Unavailable.refused(code, path));
         }
     }
 
     void keyDeleted(Code code) {
-        activity = Activity.IDLE;
-        drained = null;
-        stale = true;
+        underWay--;
+        lookout.markStale();
         if (code == Code.NOAUTH) {
             pause(code);
         }
@@ -297,56 +276,46 @@ final class KeyMachine {
 
     // Replies to reads.
 
-    void listed(Reply<Listing> reply) {
-        activity = Activity.IDLE;
+    void listed(KeyRequest.ListChildren request, Reply<Listing> reply, long now) {
+        underWay--;
         if (reply.isOk()) {
-            listed(reply.get().children(), reply.get().stat());
+            if (request.watch()) {
+                lookout.childrenWatchSet();
+            }
+            listed(reply.get().children(), reply.get().stat(), now);
         } else if (reply.code() == Code.NONODE) {
-            keyVersion = NO_KEY_NODE;
-            exhaustedKey = 0;
+            keyNode.seen(false);
+            renumbering.end();
             mustListFirst = false;
             nodes.reconcile(List.of());
         } else {
-            stale = true;
+            lookout.markStale();
             pauseUnlessLost(reply);
         }
     }
 
-    private void listed(List<String> children, Stat key) {
-        if (keyVersion == NO_KEY_NODE) {
-            keyVersion = key.getVersion();
-        }
+    private void listed(List<String> children, Stat key, long now) {
+        keyNode.seen(true);
         mustListFirst = false;
         listedAfterWrite = lastWritten;
         nodes.reconcile(names.oursAmong(children));
-        OwnNode contender = nodes.contender();
-        if (exhaustedKey != 0) {
-            awaitDraining(children, key);
-        } else if (contender != null && contender.state == State.FOUND) {
-            dropIfExhausted(contender, key);
-        } else if (contender != null && contender.hasPlace()) {
-            place(contender, QueueOrder.of(children));
+        first(nodes.contenders, node -> node.state == State.FOUND).forEach(node -> dropIfExhausted(node, key));
+        lookout.place(children, now);
+        if (LockNode.isExhausted(key)) {
+            laziness.makeWay(now);
         }
-    }
-
-    private void place(OwnNode contender, List<LockNode> queue) {
-        int index = 0;
-        while (!queue.get(index).name().equals(contender.name)) {
-            index++;
-        }
-        if (index < QueueOrder.holders(queue)) {
-            nodes.move(contender, State.HOLDING);
-        } else if (nodes.leaving.isEmpty()) {
-            meet(Rivals.of(queue, index));
-            nodes.move(contender, State.WAITING);
-        } else {
-            // It may only be behind a node that we are about to delete.
-            listAgain();
+        if (renumbering.isUnderWay()) {
+            lookout.awaitDraining(QueueOrder.of(children));
+            Unavailable hopeless = renumbering.listed(path, children, key);
+            if (hopeless != null) {
+                lookout.markStale();
+                refuseWaiters(hopeless);
+            }
         }
     }
 
     void originRead(OwnNode node, Reply<Content> reply) {
-        activity = Activity.IDLE;
+        underWay--;
         if (reply.code() == Code.NONODE) {
             nodes.vanished(node);
         } else if (!reply.isOk()) {
@@ -354,64 +323,54 @@ final class KeyMachine {
         } else if (node.state == State.FOUND) {
             node.origin = NodeOrigin.of(reply.get().data(), reply.get().stat());
             nodes.move(node, State.QUEUED);
-            stale = true;
+            lookout.markStale();
         }
+    }
+
+    private boolean dropIfExhausted(OwnNode node, Stat key) {
+        boolean exhausted = node.isExhausted();
+        if (exhausted) {
+            renumbering.begin(key);
+            lookout.markStale();
+            lookout.awaitDraining(List.of());
+            nodes.giveUp(node);
+        }
+        return exhausted;
     }
 
     // Watches.
 
     void watchSet(String name, Reply<Content> reply) {
-        if (reply.isOk() && watches != null) {
-            watches.read(name, reply.get());
-            rivalsDescribed = null;
-        } else if (!reply.isOk()) {
-            childChanged(name);
-            if (reply.code() != Code.NONODE && activity == Activity.IDLE) {
-                pauseUnlessLost(reply);
+        if (reply.isOk()) {
+            lookout.watchSet(name, reply.get());
+        } else if (reply.isLost()) {
+            lookout.watchLost();
+        } else {
+            lookout.childMissing(name);
+            if (reply.code() != Code.NONODE && underWay == 0 && !paused) {
+                pause(reply.code());
             }
         }
     }
 
-    /** The watch on a child has fired, or could not be set. */
-    void childChanged(String name) {
-        if (watches != null) {
-            watches.fired(name);
-        }
-        if (namesToWatch().contains(name)
-                || (nodes.contender() != null && rivals.namesToWatch().contains(name))) {
-            listAgain();
-        }
-    }
-
     void childrenChanged() {
-        if (nodes.contender() != null || exhaustedKey != 0) {
-            listAgain();
+        lookout.childrenChanged();
+        if (renumbering.isUnderWay()) {
+            lookout.markStale();
         }
     }
 
     /** Has the queue looked at again, as it is from now on. */
     void catchUp() {
         mustCatchUp = true;
-        listAgain();
-    }
-
-    /** The node ahead may only have given up or been re-seated, so a wake-up is no grant. */
-    private void listAgain() {
-        stale = true;
-        OwnNode contender = nodes.contender();
-        if (contender != null && contender.state == State.WAITING) {
-            nodes.move(contender, State.QUEUED);
-        }
+        lookout.listAgain();
     }
 
     // The session, and time.
 
     /** The server may have restarted, so nodes that it may hide are looked for and then re-seated at once. */
     void reconnected() {
-        if (watches != null) {
-            watches.reconnected();
-        }
-        childrenChanged();
+        lookout.reconnected();
         for (OwnNode node : nodes.all()) {
             if (node.hasPlace() && node.mayBeHidden) {
                 node.lasting = true;
@@ -422,54 +381,29 @@ final class KeyMachine {
 
     void sessionEnded(String reason) {
         mustListFirst |= nodes.all().stream().anyMatch(node -> node.state != State.WANTED);
-        activity = Activity.IDLE;
-        watches = null;
-        exhaustedKey = 0;
-        drained = null;
+        underWay = 0;
+        paused = false;
+        lookout.sessionEnded();
+        renumbering.end();
         nodes.sessionEnded(reason);
     }
 
-    /** Tells holders whose lease has run out. True when there may be something to send. */
+    /** Ages the nodes, and tells holders whose lease has run out. True when there may be something to send. */
     boolean tick(long now, boolean retry) {
-        boolean resumes = retry && activity == Activity.PAUSED;
-        if (resumes) {
-            activity = Activity.IDLE;
+        boolean news = retry && paused;
+        paused &= !retry;
+        for (OwnNode node : nodes.contenders) {
+            news |= node.becomesLasting(now);
+            news |= laziness.tick(node, now);
         }
-        OwnNode contender = nodes.contender();
-        boolean aged = contender != null && contender.becomesLasting(now);
         for (OwnNode node : nodes.holding) {
-            aged |= node.becomesLasting(now);
+            news |= node.becomesLasting(now);
+            news |= laziness.tick(node, now);
             if (node.leaseRanOut(now)) {
                 node.loseHolders(Lease.RAN_OUT);
             }
         }
-        return resumes || aged;
-    }
-
-    // A key that has run out of sequence numbers.
-
-    private boolean dropIfExhausted(OwnNode node, Stat key) {
-        if (node.isExhausted()) {
-            exhaustedKey = key.getCzxid();
-            stale = true;
-            meet(Rivals.NONE);
-            nodes.giveUp(node);
-        }
-        return exhaustedKey != 0;
-    }
-
-    private void awaitDraining(List<String> children, Stat key) {
-        meet(new Rivals(QueueOrder.of(children), null, null));
-        if (key.getCzxid() != exhaustedKey) {
-            exhaustedKey = 0;
-        } else if (children.isEmpty()) {
-            drained = new KeyRequest.DeleteKey(key.getVersion());
-        } else if (rivals.queue().isEmpty()) {
-            stale = true;
-            refuseWaiters(Unavailable.because(
-                    Text.quote(path) + " has run out of sequence numbers and must be made again, but its child "
-                            + Text.quote(children.get(0)) + " is not a lock node. Move that child elsewhere"));
-        }
+        return lookout.tick(now) || news;
     }
 
     // How the key stands.
@@ -478,14 +412,11 @@ final class KeyMachine {
         return !mustListFirst;
     }
 
+    /** Whether other nodes are in the way, which may yet turn out to be idle. */
     boolean isBehindOthers(LockKind kind) {
-        OwnNode contender = nodes.contender();
-        if (contender == null || !contender.kind.equals(kind)) {
-            return false;
-        }
-        return exhaustedKey != 0
-                ? !stale && !rivals.queue().isEmpty()
-                : contender.state == State.WAITING && rivals.areKnown(watches);
+        return renumbering.isUnderWay()
+                ? nodes.contender() != null && underWay == 0 && lookout.seesAnybody()
+                : lookout.isBehindOthers(kind);
     }
 
     /** Stands for the present moment in {@link #hasLookedSince}. */
@@ -500,27 +431,7 @@ final class KeyMachine {
 
     /** Whether nothing is left to do or to hear. */
     boolean isFinished() {
-        return nodes.isEmpty()
-                && activity != Activity.AWAITING_REPLY
-                && !mustListFirst
-                && (watches == null || watches.isEmpty());
-    }
-
-    /** The version of the key's node as our last write left it, or {@link #NO_KEY_NODE}. */
-    int knownVersion() {
-        return unfamiliar ? NO_KEY_NODE : keyVersion;
-    }
-
-    @Nullable
-    Unavailable obstacle() {
-        return watches == null ? null : rivals.obstacle(path, watches);
-    }
-
-    String describeRivals() {
-        if (rivalsDescribed == null) {
-            rivalsDescribed = rivals.describe(watches);
-        }
-        return nodes.contender() == null ? Rivals.NONE.describe(null) : rivalsDescribed;
+        return nodes.isEmpty() && underWay == 0 && !mustListFirst && lookout.watchesNothing();
     }
 
     void refuseWaiters(Unavailable why) {
@@ -535,11 +446,6 @@ final class KeyMachine {
         return why;
     }
 
-    private void meet(Rivals seen) {
-        rivals = seen;
-        rivalsDescribed = null;
-    }
-
     private void pauseUnlessLost(Reply<?> reply) {
         if (!reply.isLost()) {
             pause(reply.code());
@@ -548,7 +454,7 @@ final class KeyMachine {
 
     private void pause(Code code) {
         log.warn("ZooKeeper refused a request for {}: {}", Text.quote(path), code);
-        activity = Activity.PAUSED;
+        paused = true;
         refuseWaiters(Unavailable.refused(code, path));
     }
 }

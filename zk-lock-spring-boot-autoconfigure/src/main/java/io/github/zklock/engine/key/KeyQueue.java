@@ -32,6 +32,7 @@ public final class KeyQueue {
     private final String key;
     private final int nodeBytes;
     private final OwnNodes nodes;
+    private final KeepingPolicy policy;
     private final Consumer<KeyQueue> toAdvance;
     private final Set<Claimant> waiters = new LinkedHashSet<>(4);
 
@@ -39,14 +40,16 @@ public final class KeyQueue {
     private final List<Claimant> hopeful = new ArrayList<>(1);
 
     private boolean touched;
+    private boolean holderLeft;
     private long lastServedAt;
     private long servedBeforeAt;
 
-    KeyQueue(String key, int nodeBytes, KeyMachine machine, Consumer<KeyQueue> toAdvance) {
+    KeyQueue(String key, int nodeBytes, KeyMachine machine, KeepingPolicy policy, Consumer<KeyQueue> toAdvance) {
         this.key = key;
         this.nodeBytes = nodeBytes;
         this.machine = machine;
         this.nodes = machine.nodes;
+        this.policy = policy;
         this.toAdvance = toAdvance;
     }
 
@@ -73,12 +76,18 @@ public final class KeyQueue {
 
     /** What blocks the key for good, if something does. */
     public @Nullable Unavailable obstacle() {
-        return machine.obstacle();
+        return machine.lookout.obstacle(machine.path);
     }
 
     /** Who in the cluster is in the way, for the message of a timeout. */
     public String describeRivals() {
-        return machine.describeRivals();
+        return machine.lookout.describeRivals();
+    }
+
+    /** Whether nodes of others are in the way of the first waiter, be they idle or not. */
+    public boolean isBehindOthers() {
+        return !waiters.isEmpty()
+                && machine.isBehindOthers(waiters.iterator().next().kind());
     }
 
     public void add(Claimant claimant) {
@@ -100,6 +109,7 @@ public final class KeyQueue {
             }
             touch();
         } else if (node.holders.remove(claimant) && node.state != OwnNode.State.GONE) {
+            holderLeft = true;
             node.lastHolder = used && node.holders.isEmpty() ? claimant : null;
             touch();
         }
@@ -108,7 +118,10 @@ public final class KeyQueue {
     /** Whether a holder that has left is yet to be told {@link Claimant#releaseDone}. */
     public boolean isDeletingNodeOf(Claimant claimant) {
         OwnNode node = claimant.node;
-        return node != null && node.state == OwnNode.State.LEAVING && claimant.equals(node.lastHolder);
+        return node != null
+                && node.state == OwnNode.State.LEAVING
+                && !node.setAside
+                && claimant.equals(node.lastHolder);
     }
 
     /** Has {@link #advance} run before the step ends. */
@@ -123,12 +136,19 @@ public final class KeyQueue {
     @Nullable
     KeyRequest advance(boolean sessionReady, Lease.@Nullable Term term, long now) {
         touched = false;
+        if (holderLeft) {
+            holderLeft = false;
+            machine.keyNode.left(now);
+        }
         Unavailable refusal = machine.takeRefusal();
         if (refusal != null) {
             refuseWaiters(refusal);
         }
+        if (!sessionReady) {
+            machine.laziness.stopKeeping();
+        }
         Claimant next = serve(term, now);
-        nodes.retireUnused(next == null || admitting(next.kind(), now) == null ? null : next.kind(), now);
+        nodes.retireUnused(node -> next == null ? machine.laziness.keeps(node, now) : admits(node, next, now));
         if (next == null) {
             hopeful.clear();
         } else if (!hopeful.isEmpty()) {
@@ -138,7 +158,9 @@ public final class KeyQueue {
             // Somebody left on the news, so what to ask of ZooKeeper is open again.
             return null;
         }
-        if (!nodes.contendAs(next != null && needsNode(next.kind(), now) ? next.kind() : null) && next != null) {
+        int needed = next == null ? 0 : nodesNeeded(next, now);
+        nodes.contendWithAtMost(needed, next == null ? null : next.kind());
+        if (next != null && needed > 0 && !nodes.contendWith(needed, next.kind(), policy.markFor(key, next))) {
             next.foundNoRoom();
             return null;
         }
@@ -153,7 +175,7 @@ public final class KeyQueue {
     private @Nullable Claimant serve(Lease.@Nullable Term term, long now) {
         while (!waiters.isEmpty()) {
             Claimant next = waiters.iterator().next();
-            OwnNode node = admitting(next.kind(), now);
+            OwnNode node = admitting(next, now);
             if (node == null || term == null || !machine.mayGrant()) {
                 return next;
             }
@@ -163,13 +185,43 @@ public final class KeyQueue {
             }
             next.waiting = false;
             waiters.remove(next);
+            machine.laziness.granting(node);
             node.grant(next, term, now);
         }
         return null;
     }
 
-    private @Nullable OwnNode admitting(LockKind kind, long now) {
-        return nodes.admitting(kind, waiters.size() == 1, now);
+    private @Nullable OwnNode admitting(Claimant next, long now) {
+        for (OwnNode node : nodes.holding) {
+            if (admits(node, next, now)) {
+                return node;
+            }
+        }
+        return null;
+    }
+
+    /** A permit is not passed to a waiter for whom another node has been sent, or that one caller would fill two. */
+    private boolean admits(OwnNode node, Claimant next, long now) {
+        if (!node.admits(next, now)) {
+            return false;
+        }
+        if (node.kind.permits() == 1 || !node.wasGranted()) {
+            return true;
+        }
+        int spokenFor = nodes.contenders.size();
+        return alikeAtFront(next, spokenFor + 1) > spokenFor;
+    }
+
+    /** How many waiters at the front want the key as the first does, counting no further than {@code most}. */
+    private int alikeAtFront(Claimant first, int most) {
+        int count = 0;
+        for (Claimant waiter : waiters) {
+            if (count >= most || !waiter.kind().equals(first.kind())) {
+                break;
+            }
+            count++;
+        }
+        return count;
     }
 
     private void tellIfBusy(Claimant next) {
@@ -177,12 +229,16 @@ public final class KeyQueue {
         if (!heldHere && !machine.isBehindOthers(next.kind())) {
             return;
         }
+        boolean inUse = heldHere || machine.lookout.rivalsProveUse();
         Claimant[] candidates = hopeful.toArray(Claimant[]::new);
         hopeful.clear();
         for (Claimant claimant : candidates) {
             if (claimant.waiting && !heldHere && mayBeFreeFor(claimant, next)) {
                 hopeful.add(claimant);
                 machine.catchUp();
+            } else if (claimant.waiting && !inUse && claimant.isInAHurry()) {
+                // The owner of the lazy node in the way will delete it or make it firm.
+                hopeful.add(claimant);
             } else if (claimant.waiting) {
                 claimant.foundBusy();
             }
@@ -206,10 +262,21 @@ public final class KeyQueue {
     }
 
     /** No new node is needed while one of ours only waits for the lease, or will be handed over or requeued. */
-    private boolean needsNode(LockKind kind, long now) {
+    private int nodesNeeded(Claimant next, long now) {
         boolean heldExclusively =
                 !nodes.holding.isEmpty() && nodes.holding.get(0).kind.isExclusive();
-        return !heldExclusively && !hasAllPermits(kind) && admitting(kind, now) == null;
+        if (heldExclusively || admitting(next, now) != null) {
+            return 0;
+        }
+        LockKind kind = next.kind();
+        if (kind.permits() == 1) {
+            return 1;
+        }
+        int free = kind.permits();
+        for (OwnNode node : nodes.holding) {
+            free -= node.kind.equals(kind) ? 1 : 0;
+        }
+        return alikeAtFront(next, Math.min(free, nodes.mostPerWrite));
     }
 
     private boolean hasAllPermits(LockKind kind) {

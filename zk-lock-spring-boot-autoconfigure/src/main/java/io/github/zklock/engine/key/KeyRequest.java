@@ -1,7 +1,6 @@
 package io.github.zklock.engine.key;
 
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /** What a {@link KeyMachine} wants sent. */
 sealed interface KeyRequest {
@@ -9,16 +8,24 @@ sealed interface KeyRequest {
     /**
      * One transaction, in this order. With nothing in it, it only brings our server up to date.
      *
+     * @param number counts the key's writes
      * @param deletes finished nodes
      * @param reseats nodes to delete and create again under their own names
-     * @param joining the node to add to the queue, if any
-     * @param createsKey whether the key's node is to be created along with it
+     * @param joins nodes to add to the queue
+     * @param createsKey whether the key's node is to be created along with them
      */
-    record Write(
-            List<OwnNode> deletes,
-            List<OwnNode> reseats,
-            @Nullable OwnNode joining,
-            boolean createsKey) implements KeyRequest {}
+    record Write(long number, List<OwnNode> deletes, List<OwnNode> reseats, List<OwnNode> joins, boolean createsKey)
+            implements KeyRequest {
+
+        boolean isEmpty() {
+            return deletes.isEmpty() && reseats.isEmpty() && joins.isEmpty();
+        }
+
+        /** Whether it only deletes a node for which no release waits. */
+        boolean isLazyRelease() {
+            return deletes.size() == 1 && deletes.get(0).setAside && reseats.isEmpty() && joins.isEmpty();
+        }
+    }
 
     record ListChildren(boolean watch) implements KeyRequest {}
 
@@ -28,6 +35,6 @@ sealed interface KeyRequest {
     /** Deletes a key's node that has run out of sequence numbers. */
     record DeleteKey(int version) implements KeyRequest {}
 
-    /** Sets and removes watches on children. Other requests need not wait for these. */
+    /** Sets and removes watches on single children, and may remove {@link KeyWatches#ALL}. Other requests need not wait for these. */
     record Watch(List<String> set, List<String> remove) implements KeyRequest {}
 }

@@ -1,6 +1,6 @@
 package io.github.zklock.engine.key;
 
-import io.github.zklock.engine.session.GroupCommit;
+import io.github.zklock.engine.runtime.Clock;
 import io.github.zklock.engine.session.Session;
 import io.github.zklock.engine.session.Unavailable;
 import io.github.zklock.engine.wire.Reply;
@@ -9,19 +9,27 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.zookeeper.Op;
+import org.apache.zookeeper.Watcher.WatcherType;
 import org.apache.zookeeper.data.ACL;
 
 /** Sends what the keys' machines ask for, and brings them the replies. */
 final class KeySender {
 
     private final Session session;
-    private final GroupCommit commit;
+    private final Riders riders;
+    private final Clock clock;
     private final Function<String, List<ACL>> acls;
     private final Supplier<byte[]> instanceData;
 
-    KeySender(Session session, GroupCommit commit, Function<String, List<ACL>> acls, Supplier<byte[]> instanceData) {
+    KeySender(
+            Session session,
+            Riders riders,
+            Clock clock,
+            Function<String, List<ACL>> acls,
+            Supplier<byte[]> instanceData) {
         this.session = session;
-        this.commit = commit;
+        this.riders = riders;
+        this.clock = clock;
         this.acls = acls;
         this.instanceData = instanceData;
     }
@@ -31,9 +39,9 @@ final class KeySender {
         if (request instanceof KeyRequest.Write write) {
             submit(write, key);
         } else if (request instanceof KeyRequest.ListChildren list) {
-            session.list(machine.path, list.watch(), toKey(key, machine::listed));
+            session.list(machine.path, list.watch(), toKey(key, reply -> machine.listed(list, reply, clock.now())));
         } else if (request instanceof KeyRequest.Watch watch) {
-            watch.remove().forEach(name -> session.unwatch(machine.path + "/" + name));
+            watch.remove().forEach(name -> unwatch(name, key));
             for (String name : watch.set()) {
                 session.read(machine.path + "/" + name, true, toKey(key, reply -> machine.watchSet(name, reply)));
             }
@@ -46,13 +54,21 @@ final class KeySender {
         }
     }
 
+    private void unwatch(String name, KeyQueue key) {
+        KeyMachine machine = key.machine;
+        boolean all = name.equals(KeyWatches.ALL);
+        session.unwatch(
+                all ? machine.path : machine.path + "/" + name,
+                all ? WatcherType.Children : WatcherType.Data,
+                toKey(key, reply -> machine.lookout.removalAnswered(name, reply.isLost())));
+    }
+
     private void submit(KeyRequest.Write write, KeyQueue key) {
         KeyMachine machine = key.machine;
-        OwnNode joining = write.joining();
         List<ACL> keyAcl = List.of();
         try {
-            if (joining != null) {
-                keyAcl = write.createsKey() ? acls.apply(machine.path) : keyAcl;
+            keyAcl = write.createsKey() ? acls.apply(machine.path) : keyAcl;
+            for (OwnNode joining : write.joins()) {
                 joining.acl = acls.apply(machine.path + "/" + joining.stem);
             }
         } catch (RuntimeException | LinkageError e) {
@@ -61,7 +77,8 @@ final class KeySender {
             key.touch();
             return;
         }
-        commit.submit(new KeyWrite(write, key, keyAcl, instanceData.get(), session));
+        boolean mayWait = write.isLazyRelease() && machine.laziness.nobodyWaits() && machine.nodes.contender() == null;
+        riders.submit(new KeyWrite(write, key, keyAcl, instanceData.get(), session), mayWait, clock.now());
     }
 
     private static <T> Consumer<Reply<T>> toKey(KeyQueue key, Consumer<Reply<T>> event) {

@@ -5,9 +5,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.github.zklock.Instance;
 import io.github.zklock.engine.format.InstanceData;
 import io.github.zklock.engine.format.KeyPaths;
+import io.github.zklock.engine.key.Sweeper.IdleKey;
+import io.github.zklock.engine.runtime.Agenda;
 import io.github.zklock.engine.runtime.Clock;
 import io.github.zklock.engine.runtime.Durations;
 import io.github.zklock.engine.runtime.Platform;
+import io.github.zklock.engine.runtime.Pulse;
 import io.github.zklock.engine.session.GroupCommit;
 import io.github.zklock.engine.session.Session;
 import io.github.zklock.engine.session.SessionRoom;
@@ -20,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import org.apache.zookeeper.Watcher.Event.EventType;
+import org.jspecify.annotations.Nullable;
 
 /** The keys that are in use. A key stays here for as long as it has a caller, a node or a watch. */
 public final class KeyTable {
@@ -34,7 +38,11 @@ public final class KeyTable {
     private final int chrootBytes;
     private final NodeNames names;
     private final KeyGuess guess = new KeyGuess();
+    private final KeepingPolicy keeping = new KeepingPolicy();
     private final GroupCommit commit;
+    private final Pulse pulse;
+    private final Riders riders;
+    private final Alerts alerts;
     private final KeySender sender;
     private final Sweeper sweeper;
     private final Consumer<KeyQueue> toAdvance = this::schedule;
@@ -48,6 +56,7 @@ public final class KeyTable {
             SessionRoom room,
             Connector connector,
             Platform platform,
+            Agenda agenda,
             String root,
             Duration sweepAfter) {
         this.session = session;
@@ -57,7 +66,10 @@ public final class KeyTable {
         this.chrootBytes = connector.settings().chroot().getBytes(UTF_8).length;
         this.names = new NodeNames(platform.random());
         this.commit = new GroupCommit(session);
-        this.sender = new KeySender(session, commit, connector::aclFor, () -> instanceData);
+        this.pulse = new Pulse(agenda, clock, this::beat);
+        this.riders = new Riders(commit, pulse);
+        this.alerts = new Alerts(pulse);
+        this.sender = new KeySender(session, riders, clock, connector::aclFor, () -> instanceData);
         this.sweeper = new Sweeper(session, clock, Durations.nanos(sweepAfter));
         session.listen(commit);
         session.listen(sweeper);
@@ -73,13 +85,42 @@ public final class KeyTable {
     public KeyQueue queueOf(String key) {
         KeyQueue queue = queues.get(key);
         if (queue == null) {
-            String path = keyPrefix + KeyPaths.encode(key);
-            int nodeBytes = bytesOfNodeBelow(path);
-            KeyMachine machine = new KeyMachine(path, new OwnNodes(room, nodeBytes), names, guess, sweeper.take(path));
-            queue = new KeyQueue(key, nodeBytes, machine, toAdvance);
+            queue = newQueue(key);
             queues.put(key, queue);
         }
         return queue;
+    }
+
+    private KeyQueue newQueue(String key) {
+        String path = keyPrefix + KeyPaths.encode(key);
+        int nodeBytes = bytesOfNodeBelow(path);
+        IdleKey known = sweeper.take(path);
+        boolean recent = known != null && clock.now() - known.since() < Laziness.LONGEST_IDLE;
+        OwnNodes nodes = new OwnNodes(room, nodeBytes);
+        Laziness laziness = new Laziness(nodes, keeping, known != null && recent ? known.returns() : -1);
+        KeyMachine machine =
+                new KeyMachine(path, known == null ? new KeyNode(guess) : known.node(), nodes, laziness, names);
+        return new KeyQueue(key, nodeBytes, machine, keeping, toAdvance);
+    }
+
+    /**
+     * Makes the key's children tell who uses it: an idle node goes now, and for a while its new nodes are firm.
+     *
+     * @return how we last left it, if no caller has it now and nobody else was about
+     */
+    public @Nullable LastUse beFirm(String key) {
+        keeping.beFirm(key, clock.now());
+        KeyQueue queue = queues.get(key);
+        if (queue == null) {
+            IdleKey known = sweeper.peek(keyPrefix + KeyPaths.encode(key));
+            return known == null ? null : known.node().lastUse(0);
+        }
+        queue.machine.laziness.stopKeeping();
+        queue.touch();
+        advance();
+        riders.sendAll();
+        OwnNodes nodes = queue.machine.nodes;
+        return nodes.placed() > 0 ? null : queue.machine.keyNode.lastUse(nodes.leaving.size());
     }
 
     public boolean isInUse(String key) {
@@ -104,11 +145,14 @@ public final class KeyTable {
             if (request != null) {
                 sender.send(request, queue);
             }
+            KeyMachine machine = queue.machine;
+            OwnNode placed = machine.nodes.takeNewlyPlaced();
+            if (placed != null) {
+                alerts.add(queue, placed, now);
+            }
             // A late reply to a watch may touch a queue that is already gone.
-            if (queue.isFinished()
-                    && queues.remove(queue.key(), queue)
-                    && queue.machine.knownVersion() != KeyMachine.NO_KEY_NODE) {
-                sweeper.remember(queue.machine.path, queue.machine.knownVersion(), now);
+            if (queue.isFinished() && queues.remove(queue.key(), queue) && machine.keyNode.isOursToSweep()) {
+                sweeper.remember(new IdleKey(machine.path, machine.keyNode, now, machine.laziness.returns()));
             }
         }
     }
@@ -130,6 +174,7 @@ public final class KeyTable {
             }
         }
         if (slow) {
+            keeping.tick(now);
             sweeper.sweep();
         }
     }
@@ -140,6 +185,14 @@ public final class KeyTable {
         touched = new ArrayDeque<>();
         room.freeAll();
         sweeper.forgetAll();
+        riders.forgetAll();
+        alerts.forgetAll();
+        pulse.reset();
+    }
+
+    private void beat() {
+        riders.sendAll();
+        alerts.raise(clock.now());
     }
 
     private void schedule(KeyQueue queue) {
@@ -160,6 +213,7 @@ public final class KeyTable {
         @Override
         public void ended(String reason) {
             names.sessionEnded();
+            riders.forgetAll();
             queues().forEach(queue -> queue.machine.sessionEnded(reason));
         }
 
@@ -178,8 +232,10 @@ public final class KeyTable {
             }
             if (slash < 0) {
                 queue.machine.childrenChanged();
+            } else if (type == EventType.NodeDeleted) {
+                queue.machine.lookout.childDeleted(path.substring(slash + 1), clock.now());
             } else {
-                queue.machine.childChanged(path.substring(slash + 1));
+                queue.machine.lookout.childChanged(path.substring(slash + 1));
             }
             queue.touch();
         }

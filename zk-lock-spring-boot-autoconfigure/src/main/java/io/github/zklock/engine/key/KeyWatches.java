@@ -12,13 +12,36 @@ import org.jspecify.annotations.Nullable;
 /** The books of the watches on one key's children. Nobody else in the engine watches them. */
 final class KeyWatches {
 
+    /** Stands for the watch on the list of children where a child's name is expected. */
+    static final String ALL = "";
+
     /** Each watched child, and what it held once the read that set the watch is answered. */
     private final Map<String, Optional<Content>> watched = new HashMap<>();
 
+    private final List<String> removeAgain = new ArrayList<>(0);
+    private int removalsUnderWay;
+    private boolean children;
     private boolean inDoubt;
 
     boolean isEmpty() {
-        return watched.isEmpty();
+        return watched.isEmpty() && !children && removalsUnderWay == 0 && removeAgain.isEmpty();
+    }
+
+    boolean includesAnyChild() {
+        return !watched.isEmpty();
+    }
+
+    boolean includes(String name) {
+        return watched.containsKey(name);
+    }
+
+    /** Whether a watch on the list of children is set, and has not fired as far as we know. */
+    boolean watchesChildren() {
+        return children;
+    }
+
+    void childrenWatched(boolean watched) {
+        children = watched;
     }
 
     @Nullable
@@ -27,14 +50,24 @@ final class KeyWatches {
     }
 
     /** What to send so that just these children have a watch; {@code null} for nothing. */
-    KeyRequest.@Nullable Watch watchOnly(Set<String> names) {
+    KeyRequest.@Nullable Watch watchOnly(Set<String> names, boolean mayWatchChildren) {
+        if (names.isEmpty() && isEmpty()) {
+            return null;
+        }
         List<String> set = new ArrayList<>(names);
         List<String> remove = new ArrayList<>(watched.keySet());
-        remove.removeIf(names::contains);
+        remove.addAll(removeAgain);
+        remove.removeIf(name -> names.contains(name) || (name.equals(ALL) && children));
+        if (children && !mayWatchChildren) {
+            children = false;
+            remove.add(ALL);
+        }
         if (!inDoubt) {
             set.removeIf(watched::containsKey);
         }
         inDoubt = false;
+        removeAgain.clear();
+        removalsUnderWay += remove.size();
         remove.forEach(watched::remove);
         set.forEach(name -> watched.putIfAbsent(name, Optional.empty()));
         return set.isEmpty() && remove.isEmpty() ? null : new KeyRequest.Watch(set, remove);
@@ -48,8 +81,22 @@ final class KeyWatches {
         watched.remove(name);
     }
 
-    /** The client sets its watches again on a new connection, but does not tell us if the server turns that down. */
-    void reconnected() {
+    void removalAnswered(String name, boolean lost) {
+        removalsUnderWay--;
+        if (lost) {
+            removeAgain.add(name);
+        }
+    }
+
+    /** Has all watches on single children set again. */
+    void doubt() {
         inDoubt = true;
+    }
+
+    void forgetAll() {
+        watched.clear();
+        removeAgain.clear();
+        removalsUnderWay = 0;
+        children = false;
     }
 }

@@ -1,5 +1,6 @@
 package io.github.zklock.engine.key;
 
+import io.github.zklock.engine.format.NodeMark;
 import io.github.zklock.engine.session.GroupCommit;
 import io.github.zklock.engine.session.Session;
 import java.util.ArrayList;
@@ -32,6 +33,9 @@ final class KeyWrite implements GroupCommit.Write {
     private final int firstOpOfJoin;
     private final int bytes;
 
+    /** What each re-seated node's data will say. */
+    private final List<NodeMark> marks = new ArrayList<>(0);
+
     KeyWrite(KeyRequest.Write write, KeyQueue key, List<ACL> keyAcl, byte[] instanceData, Session session) {
         this.write = write;
         this.key = key;
@@ -45,24 +49,26 @@ final class KeyWrite implements GroupCommit.Write {
             String path = pathOf(node.name);
             ops.add(Op.setData(path, NO_DATA, -1));
             ops.add(Op.delete(path, -1));
-            ops.add(Op.create(path, node.origin.addTo(instanceData), node.acl, CreateMode.EPHEMERAL));
+            ops.add(Op.create(
+                    path, node.mark().addTo(node.origin.addTo(instanceData)), node.acl, CreateMode.EPHEMERAL));
+            marks.add(node.mark());
         }
         this.firstOpOfJoin = ops.size();
-        OwnNode joining = write.joining();
-        if (joining != null) {
-            if (write.createsKey()) {
-                ops.add(Op.create(machine.path, NO_DATA, keyAcl, CreateMode.CONTAINER));
-            }
-            ops.add(Op.create(pathOf(joining.stem), instanceData, joining.acl, CreateMode.EPHEMERAL_SEQUENTIAL));
-            if (!write.createsKey()) {
-                ops.add(Op.setData(machine.path, NO_DATA, -1));
-            }
+        if (write.createsKey()) {
+            ops.add(Op.create(machine.path, NO_DATA, keyAcl, CreateMode.CONTAINER));
+        }
+        for (OwnNode node : write.joins()) {
+            byte[] data = node.mark().addTo(instanceData);
+            ops.add(Op.create(pathOf(node.stem), data, node.acl, CreateMode.EPHEMERAL_SEQUENTIAL));
+        }
+        if (!write.joins().isEmpty() && !write.createsKey()) {
+            ops.add(Op.setData(machine.path, NO_DATA, -1));
         }
         if (ops.isEmpty()) {
             ops.add(Op.check(machine.path, -1));
         }
         this.bytes = ops.size() * (key.nodeBytes() + OVERHEAD_PER_OP)
-                + (write.reseats().size() + 1) * instanceData.length;
+                + (write.reseats().size() + write.joins().size()) * instanceData.length;
     }
 
     @Override
@@ -87,7 +93,7 @@ final class KeyWrite implements GroupCommit.Write {
 
     @Override
     public boolean checkGuess(boolean keyExists) {
-        boolean right = firstOpOfJoin > 0 || keyExists != write.createsKey();
+        boolean right = firstOpOfJoin > 0 || write.joins().isEmpty() || keyExists != write.createsKey();
         if (!right) {
             refused(errorOfWrongGuess(), 0);
         }
@@ -97,19 +103,27 @@ final class KeyWrite implements GroupCommit.Write {
     @Override
     public void succeeded(List<OpResult> results) {
         machine.written(write);
-        OwnNode joining = write.joining();
-        if (joining != null) {
-            OpResult first = results.get(firstOpOfJoin);
-            OpResult second = results.get(firstOpOfJoin + 1);
-            Stat keyStat = write.createsKey()
-                    ? ((OpResult.CreateResult) first).getStat()
-                    : ((OpResult.SetDataResult) second).getStat();
-            // The reply's path still has the chroot, so only its last segment is of use.
-            String path = ((OpResult.CreateResult) (write.createsKey() ? second : first)).getPath();
-            boolean alone = write.createsKey() || keyStat.getNumChildren() == 1;
-            machine.joined(joining, ZKPaths.getNodeFromPath(path), keyStat, alone);
+        for (int i = 0; i < marks.size(); i++) {
+            write.reseats().get(i).reseated(marks.get(i));
+        }
+        if (!write.joins().isEmpty()) {
+            joined(results.subList(firstOpOfJoin, results.size()));
         }
         key.touch();
+    }
+
+    private void joined(List<OpResult> results) {
+        int count = write.joins().size();
+        List<String> names = new ArrayList<>(count);
+        for (int i = 0; i < count; i++) {
+            OpResult created = results.get(write.createsKey() ? i + 1 : i);
+            // The reply's path still has the chroot, so only its last segment is of use.
+            names.add(ZKPaths.getNodeFromPath(((OpResult.CreateResult) created).getPath()));
+        }
+        Stat keyStat = write.createsKey()
+                ? ((OpResult.CreateResult) results.get(0)).getStat()
+                : ((OpResult.SetDataResult) results.get(count)).getStat();
+        machine.joined(write.joins(), names, keyStat, write.createsKey() ? count : keyStat.getNumChildren());
     }
 
     @Override

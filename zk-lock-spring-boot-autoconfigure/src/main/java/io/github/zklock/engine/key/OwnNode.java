@@ -4,6 +4,7 @@ import io.github.zklock.LockKind;
 import io.github.zklock.LockMode;
 import io.github.zklock.engine.format.FencingTokens;
 import io.github.zklock.engine.format.LockNode;
+import io.github.zklock.engine.format.NodeMark;
 import io.github.zklock.engine.format.NodeOrigin;
 import io.github.zklock.engine.session.Lease;
 import java.util.ArrayList;
@@ -24,16 +25,17 @@ final class OwnNode {
         QUEUED,
         WAITING,
         HOLDING,
+        KEPT,
         STRANDED,
         LEAVING,
         GONE
     }
 
-    /** After this long a node admits nobody new, so that other instances get their turn. */
-    private static final long TURN = TimeUnit.MILLISECONDS.toNanos(12);
+    /** A node that lives longer is re-seated and watched, and a hold that lasts longer makes its node firm. */
+    static final long MOMENT = TimeUnit.MILLISECONDS.toNanos(100);
 
-    /** A node that lives longer is re-seated and watched. A shorter one learns of its deletion from the release. */
-    private static final long MOMENT = TimeUnit.MILLISECONDS.toNanos(100);
+    /** After this long a node admits nobody who came after it, so that other instances get their turn. */
+    private static final long TURN = TimeUnit.MILLISECONDS.toNanos(12);
 
     private static final NodeOrigin UNKNOWN = new NodeOrigin(0, 0);
 
@@ -42,6 +44,9 @@ final class OwnNode {
 
     /** Set by {@link OwnNodes#move} alone. */
     State state = State.WANTED;
+
+    /** Whether it counts among the session's idle nodes, so that no release waits for it. Set by {@link OwnNodes}. */
+    boolean setAside;
 
     /** Its name without the sequence number; empty until it is sent. */
     String stem = "";
@@ -53,8 +58,17 @@ final class OwnNode {
     List<ACL> acl = List.of();
     long sentAt;
 
+    /** When it was last granted, or became idle. */
+    long usedAt;
+
     /** Whether it has lived for more than a moment, or through a reconnect. */
     boolean lasting;
+
+    /** Whether it has stood in its present place, waiting or holding, for long enough to need a watch. */
+    boolean alert;
+
+    /** Whether it may stay when its callers leave, and serve new ones past its turn. Set by {@link Laziness}. */
+    boolean keepable;
 
     /** Whether a restarted server may leave it out of listings, which re-seating rules out. */
     boolean mayBeHidden = true;
@@ -62,16 +76,52 @@ final class OwnNode {
     /** Whether we may have caused its end ourselves, so that finding it gone proves nothing. */
     boolean maybeDeleted;
 
-    /** The holder whose release waits for the deletion, and who is told if that finds the node gone. */
+    /** The last holder to leave, who is told when the node is gone, and if it was gone already. */
     @Nullable
     Claimant lastHolder;
 
+    /** What we hold ourselves to. Its data may lag behind. */
+    private NodeMark mark;
+
+    private NodeMark markInData;
+    private long joiningWrite;
     private Lease.@Nullable Term term;
     private long turnBeganAt;
-    private int grants;
+    private int nextGrant;
+    private int endOfGrants;
 
-    OwnNode(LockKind kind) {
+    OwnNode(LockKind kind, NodeMark mark) {
         this.kind = kind;
+        this.mark = mark;
+        this.markInData = mark;
+    }
+
+    /** It is sent as one of {@code count} nodes in the key's write number {@code write}. They share a zxid's tokens. */
+    void sent(String stem, long write, int index, int count, long now) {
+        this.stem = stem;
+        this.joiningWrite = write;
+        this.sentAt = now;
+        this.nextGrant = index * (FencingTokens.PER_NODE / count);
+        this.endOfGrants = nextGrant + FencingTokens.PER_NODE / count;
+    }
+
+    NodeMark mark() {
+        return mark;
+    }
+
+    boolean isLazy() {
+        return mark == NodeMark.LAZY;
+    }
+
+    /** From now on its release waits, and its data is to say so. Only a node that a caller uses or awaits may. */
+    void makeFirm() {
+        mark = NodeMark.FIRM;
+        keepable = false;
+    }
+
+    void reseated(NodeMark written) {
+        mayBeHidden = false;
+        markInData = written;
     }
 
     boolean isExhausted() {
@@ -86,18 +136,29 @@ final class OwnNode {
     }
 
     boolean hasPlace() {
-        return state == State.QUEUED || state == State.WAITING || state == State.HOLDING;
+        return state == State.QUEUED || state == State.WAITING || state == State.HOLDING || state == State.KEPT;
     }
 
+    /** Re-seating is also how its data changes. */
     boolean needsReseating() {
-        return lasting && mayBeHidden && hasPlace();
+        return ((lasting && mayBeHidden) || mark != markInData) && hasPlace();
     }
 
-    boolean admits(LockKind wanted, long now) {
-        if (!kind.equals(wanted) || (!holders.isEmpty() && kind.mode() != LockMode.READ)) {
+    boolean wasGranted() {
+        return term != null;
+    }
+
+    boolean admits(Claimant claimant, long now) {
+        if ((!holders.isEmpty() && kind.mode() != LockMode.READ) || !kind.equals(claimant.kind())) {
             return false;
         }
-        return term == null || (grants < FencingTokens.PER_NODE && now - turnBeganAt < TURN && term.isValid(now));
+        // Who was here when the node joined the queue came before everybody behind it.
+        boolean inTurn = keepable || now - turnBeganAt < TURN || claimant.arrival < joiningWrite;
+        return term == null || (inTurn && canGrantAgain(now));
+    }
+
+    boolean canGrantAgain(long now) {
+        return nextGrant < endOfGrants && !leaseRanOut(now);
     }
 
     void grant(Claimant claimant, Lease.Term running, long now) {
@@ -105,10 +166,11 @@ final class OwnNode {
             term = running;
             turnBeganAt = now;
         }
+        usedAt = now;
         lastHolder = null;
         holders.add(claimant);
         claimant.node = this;
-        claimant.granted(FencingTokens.of(origin.zxid(), grants++), term, now);
+        claimant.granted(FencingTokens.of(origin.zxid(), nextGrant++), term, now);
     }
 
     boolean leaseRanOut(long now) {

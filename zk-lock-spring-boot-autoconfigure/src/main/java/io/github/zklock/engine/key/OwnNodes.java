@@ -2,12 +2,14 @@ package io.github.zklock.engine.key;
 
 import io.github.zklock.LockKind;
 import io.github.zklock.engine.format.LockNode;
+import io.github.zklock.engine.format.NodeMark;
 import io.github.zklock.engine.key.OwnNode.State;
 import io.github.zklock.engine.session.SessionRoom;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The books of our nodes below one key, sorted by state. {@link KeyMachine} makes ZooKeeper agree with them. */
@@ -15,53 +17,73 @@ final class OwnNodes {
 
     private static final String NODE_DELETED = "somebody deleted its node";
 
+    private static final int MOST_NODES_PER_WRITE = 128;
+    private static final int MOST_PATH_BYTES_PER_WRITE = 16 * 1024;
+
+    /** On their way to the front, for the first local waiters, in the order of the queue: from WANTED to WAITING. */
+    final List<OwnNode> contenders = new ArrayList<>(1);
+
+    /** At the front: HOLDING or KEPT. */
     final List<OwnNode> holding = new ArrayList<>(1);
+
     final List<OwnNode> leaving = new ArrayList<>(1);
+
+    /** How many nodes one write may add, delete or re-seat. There are never more contenders. */
+    final int mostPerWrite;
 
     private final List<OwnNode> stranded = new ArrayList<>(0);
     private final SessionRoom room;
     private final int nodeBytes;
-
-    /** The one node on its way to the front, for the first local waiter: in any state from WANTED to WAITING. */
-    private @Nullable OwnNode contender;
+    private @Nullable OwnNode newlyPlaced;
 
     OwnNodes(SessionRoom room, int nodeBytes) {
         this.room = room;
         this.nodeBytes = nodeBytes;
+        this.mostPerWrite = Math.max(2, Math.min(MOST_NODES_PER_WRITE, MOST_PATH_BYTES_PER_WRITE / nodeBytes));
     }
 
+    /** The first contender. */
     @Nullable
     OwnNode contender() {
-        return contender;
+        return contenders.isEmpty() ? null : contenders.get(0);
+    }
+
+    /** How many nodes hold or contend. */
+    int placed() {
+        return holding.size() + contenders.size();
     }
 
     boolean isEmpty() {
-        return contender == null && holding.isEmpty() && leaving.isEmpty() && stranded.isEmpty();
+        return placed() == 0 && leaving.isEmpty() && stranded.isEmpty();
     }
 
     List<OwnNode> all() {
         List<OwnNode> nodes = new ArrayList<>(holding);
         nodes.addAll(stranded);
         nodes.addAll(leaving);
-        if (contender != null) {
-            nodes.add(contender);
-        }
+        nodes.addAll(contenders);
         return nodes;
     }
 
     /** The one place where a node changes its state. */
+    @SuppressWarnings("ReferenceEquality")
     void move(OwnNode node, State to) {
         List<OwnNode> from = listOf(node.state);
         List<OwnNode> into = listOf(to);
         node.state = to;
-        if (from != null) {
+        if (from != into && from != null) {
             from.remove(node);
         }
-        if (into != null) {
+        if (from != into && into != null) {
             into.add(node);
         }
-        if (node.equals(contender) && (into != null || to == State.GONE)) {
-            contender = null;
+        if (from == contenders && node.kind.permits() == 1) {
+            node.alert &= into == contenders;
+            newlyPlaced = to == State.WAITING || to == State.HOLDING ? node : newlyPlaced;
+        }
+        if (node.setAside && (to == State.HOLDING || to == State.GONE)) {
+            node.setAside = false;
+            room.takeBack(nodeBytes);
         }
         if (to == State.GONE) {
             room.free(nodeBytes);
@@ -69,47 +91,48 @@ final class OwnNodes {
         }
     }
 
-    /** Contends as {@code kind}, or not at all. False when the session has no room for another node. */
-    boolean contendAs(@Nullable LockKind kind) {
-        // What becomes of a node that is being created is decided once the reply is in.
-        if (contender != null && !contender.kind.equals(kind) && contender.state != State.CREATING) {
-            giveUp(contender);
-        }
-        if (contender == null && kind != null) {
-            // A node that replaces another may pass the limit for a moment, so that a hot key never waits for room.
-            if (leaving.isEmpty() && !room.fits(nodeBytes)) {
-                return false;
-            }
-            room.take(nodeBytes);
-            contender = new OwnNode(kind);
-        }
-        return true;
-    }
-
-    /**
-     * The node that can serve the next waiter, if any. The {@code last} waiter for a permit stays with a node that was
-     * sent for it: that one would be spare, and fill a permit with no release waiting for it to go.
-     */
+    /** The node that has begun to wait or to hold since the last call, unless it is for a permit. */
     @Nullable
-    OwnNode admitting(LockKind kind, boolean last, long now) {
-        boolean hasItsOwn = last
-                && kind.permits() > 1
-                && contender != null
-                && contender.kind.equals(kind)
-                && contender.state != State.WANTED;
-        for (OwnNode node : holding) {
-            if (!hasItsOwn && node.admits(kind, now)) {
-                return node;
-            }
-        }
-        return null;
+    OwnNode takeNewlyPlaced() {
+        OwnNode node = newlyPlaced;
+        newlyPlaced = null;
+        return node;
     }
 
-    /** Lets the nodes go that have no holder and will not admit {@code next}. */
-    void retireUnused(@Nullable LockKind next, long now) {
+    /** Counts a lazy node among the session's idle ones. False if it is firm, or there are too many. */
+    boolean setAside(OwnNode node) {
+        node.setAside = node.setAside || (node.isLazy() && room.setAside(nodeBytes));
+        return node.setAside;
+    }
+
+    /** Gives up the contenders beyond {@code count}, or all if they are of another kind. */
+    void contendWithAtMost(int count, @Nullable LockKind kind) {
+        int wanted = contenders.isEmpty() || contenders.get(0).kind.equals(kind) ? count : 0;
+        // What becomes of a node that is being created is decided once the reply is in.
+        for (int i = contenders.size() - 1; i >= wanted && contenders.get(i).state != State.CREATING; i--) {
+            giveUp(contenders.get(i));
+        }
+    }
+
+    /** Adds contenders up to {@code count}, once those of another kind are gone. False if there is room for none. */
+    boolean contendWith(int count, LockKind kind, NodeMark mark) {
+        if (!contenders.isEmpty() && !contenders.get(0).kind.equals(kind)) {
+            return true;
+        }
+        // A node that replaces another may pass the limit for a moment, so that a hot key never waits for room.
+        while (contenders.size() < count && (room.fits(nodeBytes) || (contenders.isEmpty() && !leaving.isEmpty()))) {
+            room.take(nodeBytes);
+            contenders.add(new OwnNode(kind, mark));
+        }
+        return !contenders.isEmpty();
+    }
+
+    /** Lets the nodes go that have no holder, unless they are to stay. */
+    void retireUnused(Predicate<OwnNode> stays) {
         for (int i = holding.size() - 1; i >= 0; i--) {
             OwnNode node = holding.get(i);
-            if (node.holders.isEmpty() && (next == null || !node.admits(next, now))) {
+            if (node.holders.isEmpty() && !stays.test(node)) {
+                setAside(node);
                 move(node, State.LEAVING);
             }
         }
@@ -156,7 +179,7 @@ final class OwnNodes {
         }
         // Creates that were given up for lost, and committed after all.
         namesByStem.forEach((stem, name) -> {
-            OwnNode stray = new OwnNode(LockKind.EXCLUSIVE);
+            OwnNode stray = new OwnNode(LockKind.EXCLUSIVE, NodeMark.FIRM);
             stray.stem = stem;
             stray.name = name;
             room.take(nodeBytes);
@@ -178,18 +201,21 @@ final class OwnNodes {
 
     /** The node is of no more use, but may exist. */
     private void abandon(OwnNode node, String reason) {
-        if (node.equals(contender)) {
+        if (contenders.contains(node)) {
             giveUp(node);
-        } else if (node.state == State.HOLDING) {
+        } else if (node.state == State.HOLDING || node.state == State.KEPT) {
             move(node, State.STRANDED);
             node.loseHolders(reason);
         }
     }
 
     private @Nullable List<OwnNode> listOf(State state) {
-        if (state == State.HOLDING) {
-            return holding;
-        }
-        return state == State.LEAVING ? leaving : state == State.STRANDED ? stranded : null;
+        return switch (state) {
+            case WANTED, CREATING, UNSURE, FOUND, QUEUED, WAITING -> contenders;
+            case HOLDING, KEPT -> holding;
+            case STRANDED -> stranded;
+            case LEAVING -> leaving;
+            case GONE -> null;
+        };
     }
 }

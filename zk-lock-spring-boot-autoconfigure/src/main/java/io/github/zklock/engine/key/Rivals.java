@@ -1,58 +1,126 @@
 package io.github.zklock.engine.key;
 
 import io.github.zklock.Instance;
+import io.github.zklock.LockKind;
 import io.github.zklock.engine.format.InstanceData;
 import io.github.zklock.engine.format.LockNode;
+import io.github.zklock.engine.format.NodeMark;
 import io.github.zklock.engine.format.NodeOrigin;
 import io.github.zklock.engine.format.QueueOrder;
 import io.github.zklock.engine.format.Text;
 import io.github.zklock.engine.session.Unavailable;
 import io.github.zklock.engine.wire.Content;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Who stood in our contender's way at the last listing.
- *
- * @param queue all of the key's lock nodes, first in line first
- * @param blocker the nearest node that must leave; {@code null} when any holder may free a permit
- * @param stranger the first node ahead whose kind we do not know, which may be no lock node at all
- */
-record Rivals(
-        List<LockNode> queue,
-        @Nullable LockNode blocker,
-        @Nullable LockNode stranger) {
+/** Who stood in our first contender's way at the last listing, less those whom we have since seen deleted. */
+final class Rivals {
 
-    static final Rivals NONE = new Rivals(List.of(), null, null);
+    static final Rivals NONE = new Rivals(List.of(), 0, LockKind.EXCLUSIVE);
 
-    /** For the node at {@code index}. */
-    static Rivals of(List<LockNode> queue, int index) {
-        LockNode stranger = null;
-        for (int i = index - 1; i >= 0; i--) {
-            stranger = queue.get(i).kind() == null ? queue.get(i) : stranger;
+    /** When the farther one goes there is time for a listing, which shows whether the nearer one is the last. */
+    private static final int NEAREST_WATCHED = 2;
+
+    /** All of the key's lock nodes, first in line first. */
+    private final List<LockNode> queue;
+
+    private final int holders;
+
+    /** The nodes ahead that must all leave, nearest first. A waiter for a permit may have none. */
+    private final List<LockNode> blockers;
+
+    private final List<String> watched = new ArrayList<>(NEAREST_WATCHED + 1);
+
+    /** The first node ahead whose kind we do not know, which may be no lock node at all. */
+    private @Nullable LockNode stranger;
+
+    /** The waiter for a permit whose grant brings ours near. */
+    private @Nullable LockNode pacemaker;
+
+    private final boolean wantsPermit;
+
+    /** For our node at {@code index}, which is of that {@code kind}. */
+    Rivals(List<LockNode> queue, int index, LockKind kind) {
+        this.queue = queue;
+        this.holders = QueueOrder.holders(queue);
+        wantsPermit = kind.permits() > 1;
+        blockers = QueueOrder.blockers(queue, index, kind);
+        blockers.forEach(node -> stranger = node.kind() == null ? node : stranger);
+        blockers.stream().limit(wantsPermit ? 1 : NEAREST_WATCHED).forEach(node -> watched.add(node.name()));
+        if (stranger != null && !watched.contains(stranger.name())) {
+            watched.add(stranger.name());
         }
-        return new Rivals(queue, QueueOrder.blocker(queue, index), stranger);
+        if (blockers.isEmpty() && index - NodeMark.BATON_REACH >= holders) {
+            pacemaker = queue.get(index - NodeMark.BATON_REACH);
+            watched.add(pacemaker.name());
+        }
+    }
+
+    boolean isEmpty() {
+        return queue.isEmpty();
     }
 
     List<String> namesToWatch() {
-        return Stream.of(blocker, stranger)
-                .filter(Objects::nonNull)
-                .map(node -> Objects.requireNonNull(node).name())
-                .toList();
+        return watched;
     }
 
-    /** Whether we know enough to call the key busy. */
-    boolean areKnown(@Nullable KeyWatches watches) {
-        return stranger == null || (watches != null && watches.contentOf(stranger.name()) != null);
+    /** Whether our turn may come with any departure, and no single node would tell us. */
+    boolean needWatchOnAll(KeyWatches watches) {
+        if (pacemaker == null) {
+            return wantsPermit && blockers.isEmpty();
+        }
+        Content content = watches.contentOf(pacemaker.name());
+        return content != null && NodeMark.of(content.data()) != NodeMark.BATON;
+    }
+
+    boolean isPacemaker(String name) {
+        return pacemaker != null && pacemaker.name().equals(name);
+    }
+
+    boolean includePacemaker() {
+        return pacemaker != null;
+    }
+
+    /** Notes that a watch has seen a node deleted. False if only a listing can tell what that means. */
+    boolean strikeOff(String name) {
+        return !wantsPermit
+                && watched.remove(name)
+                && blockers.removeIf(node -> node.name().equals(name));
+    }
+
+    /** Nobody can join the queue ahead of us, so then the key is ours. */
+    boolean areAllStruckOff() {
+        return blockers.isEmpty();
+    }
+
+    boolean areAllWatched() {
+        return blockers.size() <= watched.size();
+    }
+
+    /** Whether we know what the nodes in the way are. */
+    boolean areKnown(KeyWatches watches) {
+        return stranger == null || watches.contentOf(stranger.name()) != null;
+    }
+
+    /** Whether they show that a caller had the key or waited for it, and are not just idle nodes. */
+    boolean proveUse(KeyWatches watches) {
+        if (blockers.isEmpty()
+                || blockers.get(0).sequence() > queue.get(holders - 1).sequence()) {
+            return true;
+        }
+        LockKind nearest = blockers.get(0).kind();
+        return (nearest != null && nearest.permits() > 1)
+                || watched.stream()
+                        .map(watches::contentOf)
+                        .anyMatch(content -> content != null && NodeMark.of(content.data()) != NodeMark.LAZY);
     }
 
     /** A node in the way that no session owns and zk-lock did not write, so that waiting is no use. */
     @Nullable
     Unavailable obstacle(String keyPath, KeyWatches watches) {
-        for (String name : namesToWatch()) {
+        for (String name : watched) {
             Content node = watches.contentOf(name);
             if (node != null && node.stat().getEphemeralOwner() == 0 && !InstanceData.isOurs(node.data())) {
                 return Unavailable.because("another program's persistent node " + Text.quote(keyPath + "/" + name)
@@ -64,13 +132,13 @@ record Rivals(
     }
 
     /** Who holds the key, for the message of a timeout. */
-    String describe(@Nullable KeyWatches watches) {
+    String describe(KeyWatches watches) {
         if (queue.isEmpty()) {
             return "held by another caller";
         }
-        String waiting = ", with " + (queue.size() - QueueOrder.holders(queue)) + " waiting";
+        String waiting = ", with " + (queue.size() - holders) + " waiting";
         String node = queue.get(0).name();
-        Content first = watches == null ? null : watches.contentOf(node);
+        Content first = watches.contentOf(node);
         Instance holder = InstanceData.decode(node, first == null ? null : first.data());
         if (first == null || holder.address() == null) {
             return "held by the node " + Text.quote(node) + waiting;

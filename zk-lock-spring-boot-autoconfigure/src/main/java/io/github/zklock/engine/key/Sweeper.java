@@ -27,7 +27,12 @@ final class Sweeper implements Session.Listener {
     private static final int GROUP = 128;
 
     /** A key's node as our last write left it. Anybody's later use changes the version, and makes it theirs to sweep. */
-    private record IdleKey(String path, int version, long since) {}
+    record IdleKey(String path, KeyNode node, long since, int returns) {
+
+        int version() {
+            return node.version();
+        }
+    }
 
     private final Session session;
     private final Clock clock;
@@ -52,23 +57,28 @@ final class Sweeper implements Session.Listener {
         chars = 0;
     }
 
-    void remember(String path, int version, long now) {
-        idle.put(path, new IdleKey(path, version, now));
-        chars += path.length();
+    void remember(IdleKey key) {
+        idle.put(key.path(), key);
+        chars += key.path().length();
         // Sweeping keeps pace with new keys; this bound holds even when it cannot.
         while (idle.size() > 2 * MAX_KEYS || chars > 2 * MAX_CHARS) {
             take(idle.keySet().iterator().next());
         }
     }
 
-    /** Forgets a key that is in use again, and returns the version of its node if we know it. */
     @Nullable
-    Integer take(String path) {
+    IdleKey peek(String path) {
+        return idle.get(path);
+    }
+
+    /** Forgets a key that is in use again, and returns what we knew of it. */
+    @Nullable
+    IdleKey take(String path) {
         IdleKey key = idle.remove(path);
         if (key != null) {
             chars -= path.length();
         }
-        return key == null ? null : key.version();
+        return key;
     }
 
     boolean isFull() {

@@ -171,8 +171,8 @@ public final class Session {
         wire().read(path, watch, expect(then));
     }
 
-    public void unwatch(String path) {
-        wire().unwatch(path, WatcherType.Data, expect(reply -> {}));
+    public void unwatch(String path, WatcherType type, Consumer<Reply<String>> then) {
+        wire().unwatch(path, type, expect(then));
     }
 
     /** Holds back all requests until a write shows what became of the earlier ones, and that the root exists. */

@@ -2,20 +2,23 @@ package io.github.zklock.engine.session;
 
 /**
  * Counts the bytes of the paths of our nodes. Closing a session deletes its nodes in one transaction, and one over 1 MB
- * can break the ensemble.
+ * can break the ensemble. Idle nodes have a share of their own, so that they never take the room that a caller needs.
  */
 public final class SessionRoom {
 
     public static final int MAX_BYTES = 512 * 1024;
 
+    private static final int MAX_IDLE_BYTES = 128 * 1024;
+
     private int used;
+    private int idle;
 
     public boolean fits(long bytes) {
         return used + bytes <= MAX_BYTES;
     }
 
     public boolean isEmpty() {
-        return used == 0;
+        return used == 0 && idle == 0;
     }
 
     public void take(int bytes) {
@@ -26,7 +29,24 @@ public final class SessionRoom {
         used -= bytes;
     }
 
+    /** Moves a node into the share of the idle ones. False when that is full. */
+    public boolean setAside(int bytes) {
+        boolean fits = idle + bytes <= MAX_IDLE_BYTES;
+        if (fits) {
+            idle += bytes;
+            used -= bytes;
+        }
+        return fits;
+    }
+
+    /** Undoes {@link #setAside}. The two shares together stay within their sum, even if this overfills the callers'. */
+    public void takeBack(int bytes) {
+        idle -= bytes;
+        used += bytes;
+    }
+
     public void freeAll() {
         used = 0;
+        idle = 0;
     }
 }

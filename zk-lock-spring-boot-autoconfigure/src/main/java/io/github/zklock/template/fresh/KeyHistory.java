@@ -7,8 +7,10 @@ import io.github.zklock.engine.call.Grant;
 import io.github.zklock.engine.format.FencingTokens;
 import io.github.zklock.engine.format.KeyPaths;
 import io.github.zklock.engine.format.Text;
+import io.github.zklock.engine.key.LastUse;
 import java.time.Duration;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -29,6 +31,9 @@ import org.jspecify.annotations.Nullable;
  * <p>A holder has a child of the key's node until it leaves. So nobody has held the key if, before we joined, its node
  * had no child and had last lost one before the moment; if it lost none until our grant; and if that grant is the first
  * under our own child. A key with no node may have had one that was swept, which shows in the root.
+ *
+ * <p>A lazy node outlives its holder. For our own the engine knows when that holder left; another instance's counts as
+ * a holder. So keys that are asked about get firm nodes for a while.
  */
 public final class KeyHistory {
 
@@ -51,7 +56,7 @@ public final class KeyHistory {
 
     /** The latest moment that this instance has heard of. It takes no request. */
     public Moment recently() {
-        return new Moment(engine.lastSeenZxid(), sweptKeys);
+        return new Moment(engine.lastSeenZxid(), sweptKeys, System.nanoTime());
     }
 
     /** The present, for one round trip; {@link #recently()} while ZooKeeper does not answer. */
@@ -75,24 +80,34 @@ public final class KeyHistory {
         // As for the lock itself, a short wait lasts until a connected client's first answer.
         boolean isShort = waitFor.compareTo(PATIENCE) < 0 && isReachable();
         boolean isLong = waitFor.compareTo(connectionTimeout) > 0;
-        return new Inquiry(moment, read(claims, isShort || isLong ? connectionTimeout : waitFor));
+        Map<String, LastUse> leftBefore = new HashMap<>();
+        for (LockRequest.Claim claim : claims) {
+            engine.beFirm(claim.key())
+                    .filter(ours -> moment.isAfter(ours.leftAt()))
+                    .ifPresent(ours -> leftBefore.put(claim.key(), ours));
+        }
+        return new Inquiry(moment, leftBefore, read(claims, isShort || isLong ? connectionTimeout : waitFor));
     }
 
     /** One call's question. Each answer is a key that may have had another holder, or {@code null} for none. */
     public final class Inquiry {
 
         private final Moment moment;
+        private final Map<String, LastUse> leftBefore;
         private final Map<LockRequest.Claim, Optional<Stat>> before;
 
-        private Inquiry(Moment moment, Map<LockRequest.Claim, Optional<Stat>> before) {
+        private Inquiry(Moment moment, Map<String, LastUse> leftBefore, Map<LockRequest.Claim, Optional<Stat>> before) {
             this.moment = moment;
+            this.leftBefore = leftBefore;
             this.before = before;
         }
 
         /** What is plain before the wait. */
         public @Nullable String takenSoFar() {
             for (Map.Entry<LockRequest.Claim, Optional<Stat>> key : before.entrySet()) {
+                LastUse ours = leftBefore.get(key.getKey().key());
                 if (key.getValue()
+                        .filter(stat -> ours == null || !ours.isLatest(stat))
                         .filter(stat -> stat.getNumChildren() > 0 || stat.getPzxid() > moment.zxid())
                         .isPresent()) {
                     return key.getKey().key();

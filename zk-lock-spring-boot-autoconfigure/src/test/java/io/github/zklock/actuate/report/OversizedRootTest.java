@@ -31,6 +31,7 @@ class OversizedRootTest {
         session = cluster.keep(new SideSession(engine, 6400));
         reporter = new Reporter(engine, session, null, List::of, new HotKeys(System::nanoTime), List.of("/locks"));
         mine = cluster.here().locks().acquire("mine");
+        cluster.awaitFirm("mine");
         cluster.occupy("theirs");
         engine.client().getConnectionStateListenable().addListener((same, state) -> connectionChanges.add(state));
     }

@@ -49,14 +49,16 @@ class QueueOrderTest {
     }
 
     @Property(seed = "5")
-    void waiterCannotHoldWhileItsBlockerStays(@ForAll("markers") List<String> markers) {
+    void waiterCannotHoldWhileABlockerStaysAndHoldsOnceAllHaveLeft(@ForAll("markers") List<String> markers) {
         List<LockNode> queue = QueueOrder.of(names(markers, 0));
         for (int i = QueueOrder.holders(queue); i < queue.size(); i++) {
-            LockNode blocker = QueueOrder.blocker(queue, i);
-            if (blocker == null) {
-                assertThat(queue.get(i).kind().permits()).isGreaterThan(1);
-            } else {
-                assertThat(mayHoldTogether(List.of(blocker, queue.get(i)))).isFalse();
+            LockNode waiter = queue.get(i);
+            List<LockNode> blockers = QueueOrder.blockers(queue, i, waiter.kind());
+            assertThat(blockers).noneMatch(blocker -> mayHoldTogether(List.of(blocker, waiter)));
+            if (waiter.kind() == null || waiter.kind().permits() == 1) {
+                List<LockNode> rest = new ArrayList<>(queue);
+                rest.removeAll(blockers);
+                assertThat(rest.indexOf(waiter)).isLessThan(QueueOrder.holders(rest));
             }
         }
     }

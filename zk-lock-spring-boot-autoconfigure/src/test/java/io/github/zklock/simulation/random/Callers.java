@@ -14,6 +14,7 @@ import io.github.zklock.simulation.world.Caller;
 import io.github.zklock.simulation.world.World;
 import java.time.Duration;
 import java.util.List;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -70,6 +71,12 @@ final class Callers {
             case READ_AND_WRITE ->
                 hold(on, request(dice.oneIn(3) ? WRITE : READ), briefly()).onEnd(then);
             case PERMITS -> hold(on, request(permit), briefly()).onEnd(then);
+            case CROWD_FOR_PERMITS -> crowd(request(permit));
+            case RETURNING -> {
+                LockRequest same = request(dice.oneIn(2) ? READ : LockKind.EXCLUSIVE);
+                repeat(on, () -> same, dice.between(3, 8), briefly(), then);
+            }
+            case RESTLESS -> repeat(on, () -> dice.oneIn(3) ? request(anyKind()) : coldKey(), 8, 0, then);
             case SEVERAL_KEYS -> hold(on, severalKeys(), briefly()).onEnd(then);
             case COLD_KEYS -> Stream.generate(this::coldKey).limit(4).forEach(cold -> hold(on, cold, briefly()));
             case SINGLE_ATTEMPT ->
@@ -95,6 +102,26 @@ final class Callers {
     private void followUp(Runnable then) {
         Application next = dice.pick(world.applications());
         next.host.running.pass(() -> call(Workload.SINGLE_ATTEMPT, next, then));
+    }
+
+    private void crowd(LockRequest request) {
+        for (Application each : world.applications()) {
+            for (int count = dice.between(1, 4); count > 0; count--) {
+                world.later(
+                        dice.upTo(10 * world.timing.latency()),
+                        () -> each.host.running.pass(() -> hold(each, request, briefly())));
+            }
+        }
+    }
+
+    private void repeat(Application on, Supplier<LockRequest> request, int times, long pause, Runnable then) {
+        if (times == 0 || on.isGone()) {
+            then.run();
+            return;
+        }
+        hold(on, request.get(), briefly())
+                .onEnd(() -> world.later(
+                        pause, () -> on.host.running.pass(() -> repeat(on, request, times - 1, pause, then))));
     }
 
     private Caller linger(Application on) {

@@ -5,6 +5,12 @@ enum Workload {
     EXCLUSIVE,
     READ_AND_WRITE,
     PERMITS,
+    /** Every application asks for several permits at once, so that batons are passed. */
+    CROWD_FOR_PERMITS,
+    /** One caller comes back to a key again and again, so that its node is kept. */
+    RETURNING,
+    /** One caller takes key after key with no pause, so that its releases ride with its next calls. */
+    RESTLESS,
     SEVERAL_KEYS,
     /** Keys that are mostly new or swept, many at a time, so that writes go in groups and guesses go wrong. */
     COLD_KEYS,

@@ -12,6 +12,10 @@ final class Conflicts {
     /** Keys whose queue may have to drain, so that even a reader can wait for a reader. */
     final Set<String> draining = new HashSet<>();
 
+    boolean drains(Call call) {
+        return call.claims.stream().anyMatch(claim -> draining.contains(claim.key()));
+    }
+
     /** Whether {@code others}, all at once, could keep {@code call} from one of its keys. */
     boolean keepOut(List<Call> others, Call call) {
         return call.claims.stream().anyMatch(claim -> keepOut(others, claim));

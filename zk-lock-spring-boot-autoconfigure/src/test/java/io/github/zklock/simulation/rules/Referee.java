@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.github.zklock.LockRequest.Claim;
 import io.github.zklock.chaos.Violations;
+import io.github.zklock.engine.format.NodeMark;
 import io.github.zklock.simulation.rules.Call.Seat;
 import io.github.zklock.simulation.rules.Call.State;
 import io.github.zklock.simulation.time.Host;
@@ -12,6 +13,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiPredicate;
+import java.util.function.Function;
 
 /** Is told each step of each call, and has all the rules judge it. */
 public final class Referee {
@@ -28,8 +30,13 @@ public final class Referee {
     private final DeadlineRules deadlines;
     private final List<Rules> all;
 
-    /** {@code hasNode} tells whether a session has a node among a key's children. */
-    public Referee(Stage stage, long latency, Duration connectionTimeout, BiPredicate<Long, String> hasNode) {
+    /** {@code hasNode} tells whether a session has a node among a key's children, and {@code marksOf} what they all say. */
+    public Referee(
+            Stage stage,
+            long latency,
+            Duration connectionTimeout,
+            BiPredicate<Long, String> hasNode,
+            Function<String, List<NodeMark>> marksOf) {
         this.stage = stage;
         this.weather = new Weather(stage.agenda(), latency);
         this.exclusion = new ExclusionRules(stage.agenda(), violations);
@@ -39,7 +46,8 @@ public final class Referee {
                 exclusion,
                 losses,
                 deadlines,
-                new RefusalRules(weather, conflicts, violations, everybody),
+                new RefusalRules(weather, conflicts, connectionTimeout, violations, everybody),
+                new IdleNodeRules(stage.agenda(), weather, violations, marksOf),
                 new ProgressRules(stage.agenda(), weather, conflicts, violations));
     }
 

@@ -8,10 +8,12 @@ import io.github.zklock.LockKind;
 import io.github.zklock.LockMode;
 import io.github.zklock.LockRequest.Claim;
 import io.github.zklock.chaos.Violations.Rule;
+import io.github.zklock.engine.format.NodeMark;
 import io.github.zklock.simulation.rules.Call.State;
 import io.github.zklock.simulation.time.Host;
 import io.github.zklock.simulation.time.Stage;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
@@ -28,7 +30,9 @@ class RefereeTest {
 
     private final Stage stage = Stage.of(1, false);
     private final Host host = new Host(stage, "app", 1, 0);
-    private final Referee referee = new Referee(stage, MILLISECOND, Duration.ofSeconds(1), (session, key) -> true);
+    private final List<NodeMark> marks = new ArrayList<>();
+    private final Referee referee =
+            new Referee(stage, MILLISECOND, Duration.ofSeconds(1), (session, key) -> true, key -> marks);
     private long tokens;
 
     @BeforeEach
@@ -99,6 +103,37 @@ class RefereeTest {
         pass(MILLISECOND);
         referee.moves(ask(EXCLUSIVE, Duration.ZERO), State.BUSY);
         assertBroken(Rule.FREE_KEY_IS_NEVER_BUSY);
+    }
+
+    @Test
+    void heldKeyMustBeReportedBusyWithinAFewRoundTrips() {
+        hold(ask(EXCLUSIVE, PATIENT));
+        Call quick = ask(EXCLUSIVE, Duration.ZERO);
+        Call slow = ask(EXCLUSIVE, Duration.ZERO);
+        pass(50 * MILLISECOND);
+        referee.moves(quick, State.BUSY);
+        assertBroken();
+
+        pass(100 * MILLISECOND);
+        referee.moves(slow, State.BUSY);
+        assertBroken(Rule.SHORT_WAIT_IS_ANSWERED_SOON);
+    }
+
+    @Test
+    void idleNodeMustBeLazyAndGoWithinASecond() {
+        Call holder = ask(EXCLUSIVE, PATIENT);
+        hold(holder);
+        marks.add(NodeMark.LAZY);
+        release(holder);
+        pass(SECOND);
+        assertBroken();
+
+        pass(SECOND);
+        assertBroken(Rule.NO_NODE_LEFT);
+
+        marks.add(NodeMark.FIRM);
+        pass(SECOND);
+        assertBroken(Rule.NO_NODE_LEFT, Rule.IDLE_NODE_IS_LAZY);
     }
 
     @Test

@@ -5,6 +5,9 @@ import io.github.zklock.simulation.time.Agenda;
 /** Whether faults can still explain a delay or a failure. Safety is judged at all times, and the rest only in a calm. */
 public final class Weather {
 
+    /** For how long a node may outlive its last caller. */
+    public static final long LONGEST_IDLE = Agenda.SECOND;
+
     /** Longer than any few requests take while nothing is wrong. */
     public final long moment;
 
@@ -36,7 +39,7 @@ public final class Weather {
     }
 
     /** Leaves an engine two of its slower rounds to tidy up after a fault. */
-    private boolean wasCalmSince(long time) {
+    boolean wasCalmSince(long time) {
         return time - lastTroubleAt > 400 * Agenda.MILLISECOND + moment;
     }
 

@@ -7,12 +7,18 @@ public final class Lane {
 
     private final Stage stage;
     private final long usualDelay;
+    private final long fixedDelay;
     private final Gate[] gates;
     private final ArrayDeque<Runnable> steps = new ArrayDeque<>();
     private final Runnable arrival = this::arrive;
     private boolean closed;
 
     public Lane(Stage stage, long usualDelay, Gate... gates) {
+        this(stage, usualDelay, 0, gates);
+    }
+
+    public Lane(Stage stage, long usualDelay, long fixedDelay, Gate... gates) {
+        this.fixedDelay = fixedDelay;
         this.stage = stage;
         this.usualDelay = usualDelay;
         this.gates = gates;
@@ -21,7 +27,7 @@ public final class Lane {
     public void send(Runnable step) {
         if (!closed) {
             steps.add(step);
-            stage.agenda().after(stage.dice().around(usualDelay), arrival);
+            stage.agenda().after(fixedDelay + stage.dice().around(usualDelay), arrival);
         }
     }
 

@@ -25,7 +25,12 @@ public final class Conditions {
 
     private Conditions() {}
 
-    static Timing timing(Dice dice) {
+    /** Servers that take next to no time, so that a call's time counts its round trips. */
+    public static Timing slowLinks(Duration roundTrip) {
+        return new Timing(SECOND, 20 * MICROSECOND, roundTrip.toNanos() / 2);
+    }
+
+    public static Timing timing(Dice dice) {
         return new Timing(SECOND, dice.anyScale(50 * MICROSECOND, 2000 * MICROSECOND));
     }
 }

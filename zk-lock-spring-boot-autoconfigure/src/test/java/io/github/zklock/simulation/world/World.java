@@ -4,8 +4,10 @@ import static io.github.zklock.simulation.time.Agenda.MILLISECOND;
 
 import io.github.zklock.LockRequest;
 import io.github.zklock.chaos.Violations.Rule;
+import io.github.zklock.engine.format.NodeMark;
 import io.github.zklock.simulation.rules.Call;
 import io.github.zklock.simulation.rules.Referee;
+import io.github.zklock.simulation.rules.Weather;
 import io.github.zklock.simulation.time.Dice;
 import io.github.zklock.simulation.time.Host;
 import io.github.zklock.simulation.time.Stage;
@@ -37,15 +39,20 @@ public final class World {
     private int hosts;
     private int stepsToCome;
 
-    public World(Stage stage) {
+    public World(Stage stage, Timing timing) {
         this.stage = stage;
         this.dice = stage.dice();
-        this.timing = Conditions.timing(dice);
+        this.timing = timing;
         this.quorum = new Quorum(stage, timing);
-        this.referee = new Referee(stage, timing.latency(), Conditions.CONNECTION_TIMEOUT, this::hasNode);
+        this.referee = new Referee(
+                stage,
+                timing.latency() + timing.distance(),
+                Conditions.CONNECTION_TIMEOUT,
+                this::hasNode,
+                this::marksOf);
         this.sessions = new Sessions(quorum);
         this.faults = new Faults(stage, quorum, sessions, referee);
-        this.sweepAfter = Duration.ofMillis(dice.anyScale(1, 60_000));
+        this.sweepAfter = Duration.ofMillis(timing.distance() > 0 ? 60_000 : dice.anyScale(1, 60_000));
         quorum.onSessionEnd(referee::sessionEnded);
         look();
     }
@@ -148,6 +155,9 @@ public final class World {
         faults.healAll();
         applications.forEach(one -> one.host.running.pass(one::leaveAllKeys));
         awaitRest();
+        run(
+                () -> referee.keys().stream().allMatch(key -> queue(key).isEmpty()),
+                Duration.ofNanos(Weather.LONGEST_IDLE));
         runFor(Duration.ofNanos(referee.weather.moment));
         checkThatNothingIsLeft();
         List<String> keys = referee.keys();
@@ -200,6 +210,13 @@ public final class World {
         String path = Conditions.ROOT + "/" + key;
         return quorum.children(path).stream()
                 .anyMatch(node -> quorum.stat(path + "/" + node).getEphemeralOwner() == session);
+    }
+
+    private List<NodeMark> marksOf(String key) {
+        String path = Conditions.ROOT + "/" + key;
+        return quorum.children(path).stream()
+                .map(node -> NodeMark.of(quorum.data(path + "/" + node)))
+                .toList();
     }
 
     private Host newHost(String role, double clockRate) {

@@ -57,6 +57,8 @@ public final class Client {
     private boolean alive = true;
 
     /** Starts to connect, and tries {@code servers} in turn. */
+    private long requestsSent;
+
     public Client(Quorum quorum, List<Server> servers, Host host, long timeout, Listener listener) {
         this.quorum = quorum;
         this.stage = quorum.stage;
@@ -77,6 +79,11 @@ public final class Client {
 
     public long timeout() {
         return timeout;
+    }
+
+    /** Pings aside. */
+    public long requestsSent() {
+        return requestsSent;
     }
 
     public boolean isAlive() {
@@ -111,6 +118,7 @@ public final class Client {
 
     /** Calls {@code then} on the socket's thread, or from here if the session is over. */
     public void send(Request request, Consumer<Answer> then) {
+        requestsSent++;
         if (!alive) {
             then.accept(Answer.of(Code.SESSIONEXPIRED));
             return;
@@ -272,8 +280,8 @@ public final class Client {
             this.server = server;
             this.attemptedAt = attemptedAt;
             long latency = quorum.timing.latency();
-            toServer = new Lane(stage, latency, flowing, host.sending, server.running);
-            fromServer = new Lane(stage, latency, flowing, host.receiving, host.running);
+            toServer = new Lane(stage, latency, quorum.timing.distance(), flowing, host.sending, server.running);
+            fromServer = new Lane(stage, latency, quorum.timing.distance(), flowing, host.receiving, host.running);
             far = new Connection(quorum.log.tree, fromServer, this);
             lastSent = host.nanoTime();
             long known = session;

@@ -158,6 +158,11 @@ public final class Quorum {
         return node == null ? null : node.stat();
     }
 
+    /** The data of a node that exists, as committed. */
+    public byte[] data(String path) {
+        return log.tree.get(path, log.committedZxid()).data;
+    }
+
     /** Writes as an operator would, with no client to wait for. Nothing happens while nobody leads. */
     public void writeByHand(Op op) {
         if (leader != null) {

@@ -112,6 +112,11 @@ abstract class SnapshotContract {
     void callersThatTakeTurnsAreNeverRefused() {
         for (int turn = 0; turn < 10; turn++) {
             store.rivalBuys(id);
+            // Another instance's node counts as a holder until its deletion, which its release does not wait for.
+            eventually(() -> store.bean(CuratorFramework.class)
+                    .getChildren()
+                    .forPath("/locks/" + key(id))
+                    .isEmpty());
             afterARead(store.transaction, () -> store.checkout.buy(id));
             afterARead(store.transaction, () -> store.checkout.buy(id));
         }

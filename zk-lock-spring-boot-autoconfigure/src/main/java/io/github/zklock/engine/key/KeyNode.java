@@ -1,0 +1,75 @@
+package io.github.zklock.engine.key;
+
+import org.apache.zookeeper.data.Stat;
+import org.jspecify.annotations.Nullable;
+
+/** What we believe of a key's own node. The {@link Sweeper} remembers it while the key is idle. A wrong guess costs a write. */
+final class KeyNode {
+
+    private final KeyGuess guess;
+    private boolean exists;
+
+    /** Whether a write of ours has shown the rest. */
+    private boolean familiar;
+
+    private int version;
+    private long created;
+
+    /** The version of its children if nobody else has joined since we were last alone; 0 if we were not alone. */
+    private int childrenVersion;
+
+    private long leftAt;
+
+    KeyNode(KeyGuess guess) {
+        this.guess = guess;
+        this.exists = guess.exists();
+    }
+
+    boolean exists() {
+        return exists;
+    }
+
+    /** Whether there is a node to sweep, at {@link #version}. */
+    boolean isOursToSweep() {
+        return exists && familiar;
+    }
+
+    int version() {
+        return version;
+    }
+
+    void seen(boolean exists) {
+        this.exists = exists;
+    }
+
+    /** Returns whether nobody else has joined since we last did. {@code key} is as our write left it. */
+    boolean joined(Stat key, boolean alone) {
+        boolean undisturbed = alone && familiar && key.getVersion() == version + 1;
+        if (!familiar) {
+            guess.learn(key.getCzxid() != key.getMzxid());
+        }
+        exists = true;
+        familiar = true;
+        version = key.getVersion();
+        created = key.getCzxid();
+        // The stat of a key that was created with its child is from before that child.
+        childrenVersion = alone ? Math.max(1, key.getCversion()) : 0;
+        return undisturbed;
+    }
+
+    void written(KeyRequest.Write write) {
+        childrenVersion += childrenVersion == 0
+                ? 0
+                : write.deletes().size() + 2 * write.reseats().size();
+    }
+
+    void left(long now) {
+        leftAt = now;
+    }
+
+    /** As it will be once our {@code nodesLeft} are deleted; {@code null} if others were about. */
+    @Nullable
+    LastUse lastUse(int nodesLeft) {
+        return childrenVersion == 0 ? null : new LastUse(leftAt, created, childrenVersion + nodesLeft);
+    }
+}

@@ -1,0 +1,346 @@
+package io.github.zklock.engine.key;
+
+import io.github.zklock.LockKind;
+import io.github.zklock.engine.format.LockNode;
+import io.github.zklock.engine.format.NodeMark;
+import io.github.zklock.engine.format.QueueOrder;
+import io.github.zklock.engine.key.OwnNode.State;
+import io.github.zklock.engine.session.Unavailable;
+import io.github.zklock.engine.wire.Content;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Follows one key's queue through listings and watches, and moves our contenders to the front when their turn has come.
+ *
+ * <pre>
+ * Who                                       Watches                   Is granted by
+ * A waiter behind nodes that must leave     the two nearest of them   the last deletion, or a listing
+ * One of the first waiters for a permit     the key's children        a listing
+ * A later waiter for a permit               a waiter ahead            a listing
+ * A lazy node that listens                  the key's children
+ * A node that has waited or lasted a while  itself, for a delete by hand
+ * </pre>
+ */
+final class Lookout {
+
+    /** For this long after a listing our own node counts as present, with no watch on it. */
+    private static final long FRESH = TimeUnit.MILLISECONDS.toNanos(25);
+
+    /** An instance that has stalled passes no baton, so whoever waits for one looks for itself this often. */
+    private static final long BATON_OVERDUE = TimeUnit.SECONDS.toNanos(1);
+
+    /** More nodes than this are cheaper to list once in a while than to watch one by one. */
+    private static final int FEW = 8;
+
+    private final OwnNodes nodes;
+    private final Laziness laziness;
+    private final KeyWatches watches = new KeyWatches();
+    private Rivals rivals = Rivals.NONE;
+    private long listedAt;
+
+    /** Whether something may have changed since the last listing was sent. */
+    private boolean stale;
+
+    /** Whether the first contender needed a watch on the children when we last knew, or is about to. */
+    private boolean nearPermit;
+
+    /** A restarted server may have left a node out of a listing, and show it again once it has been re-seated. */
+    private boolean reconnectedWhileWaiting;
+
+    private boolean draining;
+
+    /** Kept, because thousands of callers may time out together. */
+    private @Nullable String rivalsDescribed;
+
+    Lookout(OwnNodes nodes, Laziness laziness) {
+        this.nodes = nodes;
+        this.laziness = laziness;
+    }
+
+    // What to send.
+
+    boolean wantsListing() {
+        if (stale && (nodes.contender() != null || !nodes.holding.isEmpty())) {
+            return true;
+        }
+        return !watches.watchesChildren() && needsChildrenNow();
+    }
+
+    KeyRequest.ListChildren listing(boolean mustWatch) {
+        stale = false;
+        return new KeyRequest.ListChildren(mustWatch || needsChildrenNow() || hasManyLastingNodes());
+    }
+
+    KeyRequest.@Nullable Watch watching() {
+        return watches.watchOnly(namesToWatch(), !nodes.isEmpty());
+    }
+
+    private boolean needsChildrenNow() {
+        return (nearPermit && nodes.contender() != null) || laziness.listens();
+    }
+
+    private boolean hasManyLastingNodes() {
+        return nodes.placed() > FEW && (nodes.holding.isEmpty() ? nodes.contenders : nodes.holding).get(0).lasting;
+    }
+
+    private Set<String> namesToWatch() {
+        OwnNode contender = nodes.contender();
+        if (contender == null
+                && !watches.includesAnyChild()
+                && (nodes.holding.isEmpty() || !nodes.holding.get(0).lasting)) {
+            return Set.of();
+        }
+        Set<String> wanted = new HashSet<>();
+        if (nodes.placed() <= FEW) {
+            addOwnNames(nodes.holding, wanted);
+            addOwnNames(nodes.contenders, wanted);
+        }
+        if (contender != null && (contender.state == State.WAITING || draining)) {
+            wanted.addAll(rivals.namesToWatch());
+        }
+        return wanted;
+    }
+
+    private void addOwnNames(List<OwnNode> own, Set<String> wanted) {
+        for (OwnNode node : own) {
+            boolean awaitsHandOver = node.alert && node.state == State.WAITING && node.kind.permits() == 1;
+            if (node.hasPlace() && (node.lasting || awaitsHandOver || watches.includes(node.name))) {
+                wanted.add(node.name);
+            }
+        }
+    }
+
+    // Listings.
+
+    void childrenWatchSet() {
+        watches.childrenWatched(true);
+    }
+
+    /** Gives our contenders their places. Each of our nodes that has one is among {@code children}. */
+    void place(List<String> children, long now) {
+        listedAt = now;
+        if (nodes.contender() == null && nodes.holding.stream().noneMatch(OwnNode::isLazy)) {
+            return;
+        }
+        List<LockNode> queue = QueueOrder.of(children);
+        if (nodes.contender() != null) {
+            placeContenders(queue);
+        }
+        laziness.listed(queue, now);
+    }
+
+    private void placeContenders(List<LockNode> queue) {
+        Map<String, Integer> places = new HashMap<>();
+        for (int i = 0; i < queue.size(); i++) {
+            places.put(queue.get(i).name(), i);
+        }
+        long lastAtFront = lastAtFront(queue);
+        boolean first = true;
+        for (OwnNode contender : List.copyOf(nodes.contenders)) {
+            Integer index = contender.hasPlace() ? places.get(contender.name) : null;
+            if (index == null) {
+                continue;
+            }
+            if (queue.get(index).sequence() <= lastAtFront) {
+                nodes.move(contender, State.HOLDING);
+                passBaton(contender, queue, index);
+            } else if (contender.kind.permits() == 1 && !nodes.leaving.isEmpty()) {
+                // It may only be behind a node that we are about to delete.
+                listAgain();
+            } else {
+                nodes.move(contender, State.WAITING);
+                if (first) {
+                    meet(new Rivals(queue, index, contender.kind));
+                }
+                first = false;
+            }
+        }
+    }
+
+    /** A busy semaphore always has some node on its way out. Our own will never grant again, so they take no permit. */
+    private long lastAtFront(List<LockNode> queue) {
+        List<LockNode> counted = queue;
+        if (!nodes.leaving.isEmpty() && nodes.contenders.get(0).kind.permits() > 1) {
+            Set<String> spent = new HashSet<>();
+            nodes.leaving.stream().filter(node -> node.kind.permits() > 1).forEach(node -> spent.add(node.name));
+            counted =
+                    queue.stream().filter(node -> !spent.contains(node.name())).toList();
+        }
+        return counted.isEmpty()
+                ? -1
+                : counted.get(QueueOrder.holders(counted) - 1).sequence();
+    }
+
+    /** Whoever watches this node stood {@link NodeMark#BATON_REACH} places behind it, and may have moved up since. */
+    private void passBaton(OwnNode granted, List<LockNode> queue, int index) {
+        if (granted.mark() != NodeMark.BATON) {
+            return;
+        }
+        int end = Math.min(queue.size(), index + 1 + NodeMark.BATON_REACH);
+        for (LockNode behind : queue.subList(index + 1, end)) {
+            if (behind.sequence() - queue.get(index).sequence() >= NodeMark.BATON_REACH
+                    && nodes.contenders.stream().noneMatch(own -> own.name.equals(behind.name()))) {
+                granted.makeFirm();
+            }
+        }
+    }
+
+    /** Our contender cannot join before all of {@code queue} has left. */
+    void awaitDraining(List<LockNode> queue) {
+        meet(new Rivals(queue, queue.size(), LockKind.EXCLUSIVE));
+        draining = true;
+    }
+
+    private void meet(Rivals seen) {
+        draining = false;
+        rivals = seen;
+        rivalsDescribed = null;
+        nearPermit = seen.needWatchOnAll(watches);
+    }
+
+    /** Has the queue listed once the present request is answered, with the contenders' places standing until then. */
+    void markStale() {
+        stale = true;
+    }
+
+    void listAgain() {
+        stale = true;
+        for (OwnNode contender : nodes.contenders) {
+            if (contender.state == State.WAITING) {
+                nodes.move(contender, State.QUEUED);
+            }
+        }
+    }
+
+    // Watches.
+
+    void watchSet(String name, Content content) {
+        watches.read(name, content);
+        rivalsDescribed = null;
+        nearPermit |= isWaiting() && rivals.needWatchOnAll(watches);
+    }
+
+    void removalAnswered(String name, boolean lost) {
+        watches.removalAnswered(name, lost);
+    }
+
+    void watchLost() {
+        watches.doubt();
+    }
+
+    /** A watch has seen a child deleted. */
+    void childDeleted(String name, long now) {
+        OwnNode contender = nodes.contender();
+        if (contender == null || !isWaiting() || reconnectedWhileWaiting || !rivals.strikeOff(name)) {
+            childMissing(name);
+            return;
+        }
+        watches.fired(name);
+        if (!rivals.areAllStruckOff()) {
+            stale |= !rivals.areAllWatched();
+        } else if (watches.contentOf(contender.name) != null || now - listedAt < FRESH) {
+            nodes.move(contender, State.HOLDING);
+        } else {
+            listAgain();
+        }
+    }
+
+    /** A child with new data still has its place, and is only read again. A waiter for a permit may have been granted. */
+    void childChanged(String name) {
+        watches.fired(name);
+        if (nodes.contender() != null && rivals.isPacemaker(name)) {
+            nearPermit = true;
+            listAgain();
+        }
+    }
+
+    /** A child that could not be watched may have been replaced by another in its place, so this is no deletion. */
+    void childMissing(String name) {
+        boolean rival = nodes.contender() != null && rivals.namesToWatch().contains(name);
+        if (rival || nodes.all().stream().anyMatch(node -> node.hasPlace() && node.name.equals(name))) {
+            nearPermit |= rivals.isPacemaker(name);
+            listAgain();
+        }
+        watches.fired(name);
+    }
+
+    void childrenChanged() {
+        watches.childrenWatched(false);
+        if (nearPermit && nodes.contender() != null) {
+            listAgain();
+        }
+    }
+
+    /** Our own write has set off these watches, whether or not their events have come. */
+    void written(KeyRequest.Write write) {
+        write.deletes().forEach(node -> watches.fired(node.name));
+        if (!write.isEmpty()) {
+            childrenChanged();
+        }
+        reconnectedWhileWaiting &= write.joins().isEmpty();
+    }
+
+    // The session, and time.
+
+    void reconnected() {
+        // The client sets its watches again on a new connection, but does not tell us if the server turns that down.
+        watches.doubt();
+        reconnectedWhileWaiting = true;
+        if (nodes.contender() != null || watches.watchesChildren()) {
+            listAgain();
+        }
+    }
+
+    void sessionEnded() {
+        watches.forgetAll();
+    }
+
+    /** True when there is something to send. */
+    boolean tick(long now) {
+        boolean due = (hasManyLastingNodes() && !watches.watchesChildren())
+                || (isWaiting() && rivals.includePacemaker() && now - listedAt > BATON_OVERDUE);
+        stale |= due;
+        return due;
+    }
+
+    // How the key stands.
+
+    boolean watchesNothing() {
+        return watches.isEmpty();
+    }
+
+    boolean seesAnybody() {
+        return !stale && !rivals.isEmpty();
+    }
+
+    boolean isBehindOthers(LockKind kind) {
+        return isWaiting() && nodes.contenders.get(0).kind.equals(kind) && rivals.areKnown(watches);
+    }
+
+    boolean rivalsProveUse() {
+        return rivals.proveUse(watches);
+    }
+
+    @Nullable
+    Unavailable obstacle(String keyPath) {
+        return rivals.obstacle(keyPath, watches);
+    }
+
+    String describeRivals() {
+        if (rivalsDescribed == null) {
+            rivalsDescribed = rivals.describe(watches);
+        }
+        return nodes.contender() == null ? Rivals.NONE.describe(watches) : rivalsDescribed;
+    }
+
+    private boolean isWaiting() {
+        OwnNode contender = nodes.contender();
+        return contender != null && contender.state == State.WAITING;
+    }
+}
