@@ -21,6 +21,7 @@ import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.annotation.Qualifier;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.boot.jdbc.metadata.CompositeDataSourcePoolMetadataProvider;
 import org.springframework.boot.jdbc.metadata.DataSourcePoolMetadata;
 import org.springframework.boot.jdbc.metadata.DataSourcePoolMetadataProvider;
@@ -73,16 +74,26 @@ class FreshReadsConfiguration {
     @ConditionalOnClass(name = {SPRING_TX, SPRING_JDBC})
     static class Jdbc {
 
+        /** A child context's locks run on its parent's engine, so it takes the parent's history too. */
         @Bean
+        @ConditionalOnMissingBean
         KeyHistory zkLockKeyHistory(@Qualifier(LockEngine.BEAN) LockEngine engine, ZkProperties properties) {
             return new KeyHistory(engine, properties.connectionTimeout());
         }
 
         @Bean
+        @ConditionalOnMissingBean
+        TransactionStarts zkLockTransactionStarts(KeyHistory history) {
+            return new TransactionStarts(history);
+        }
+
+        @Bean
         @Order(3)
         GrantHook zkLockSnapshotGuard(
-                KeyHistory history, TransactionWatch transactions, ConfigurableListableBeanFactory beans) {
-            TransactionStarts starts = new TransactionStarts(history);
+                KeyHistory history,
+                TransactionStarts starts,
+                TransactionWatch transactions,
+                ConfigurableListableBeanFactory beans) {
             transactions.onBegin(starts::begun);
             ClassLoader loader = beans.getBeanClassLoader();
             boolean hasJpa = ClassUtils.isPresent(SESSION, loader) && ClassUtils.isPresent(SPRING_JPA, loader);

@@ -1,11 +1,7 @@
 package io.github.zklock.autoconfigure;
 
-import io.github.zklock.engine.LockEngine;
 import io.github.zklock.monitor.ZkClusterMonitor;
-import io.github.zklock.template.ZkLockTemplate;
-import java.time.Duration;
-import org.jspecify.annotations.Nullable;
-import org.springframework.boot.context.properties.bind.Binder;
+import java.util.Collection;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.ApplicationListener;
 import org.springframework.context.SmartLifecycle;
@@ -22,44 +18,23 @@ final class GracefulShutdown implements SmartLifecycle, ApplicationListener<Cont
     private static final int PHASE = -1024;
 
     private final ApplicationContext context;
-    private final LockEngine engine;
     private final SessionCloser closer;
-    private final @Nullable ZkLockTemplate template;
-    private final @Nullable ZkClusterMonitor monitor;
-    private final Duration patience;
-    private volatile @Nullable Holders holders;
+    private final Collection<ZkClusterMonitor> monitors;
+    private volatile boolean closing;
     private volatile boolean running;
 
-    /** Those that are null are off, or were replaced by the application's own. */
-    GracefulShutdown(
-            ApplicationContext context,
-            LockEngine engine,
-            SessionCloser closer,
-            @Nullable ZkLockTemplate template,
-            @Nullable ZkClusterMonitor monitor) {
+    GracefulShutdown(ApplicationContext context, SessionCloser closer, Collection<ZkClusterMonitor> monitors) {
         this.context = context;
-        this.engine = engine;
         this.closer = closer;
-        this.template = template;
-        this.monitor = monitor;
-        this.patience = Binder.get(context.getEnvironment())
-                .bind("spring.lifecycle.timeout-per-shutdown-phase", Duration.class)
-                .orElse(Duration.ofSeconds(30));
+        this.monitors = monitors;
     }
 
     @Override
     public void onApplicationEvent(ContextClosedEvent event) {
         // A child context's events reach us too.
-        if (!event.getApplicationContext().equals(context)) {
-            return;
-        }
-        if (monitor != null) {
-            monitor.stopPublishing();
-        }
-        if (template != null) {
-            Holders present = new Holders(template, engine, patience);
-            closer.waitFor(present);
-            holders = present;
+        if (event.getApplicationContext().equals(context)) {
+            closing = true;
+            monitors.forEach(ZkClusterMonitor::stopPublishing);
         }
     }
 
@@ -71,9 +46,8 @@ final class GracefulShutdown implements SmartLifecycle, ApplicationListener<Cont
     /** Stays running, or Spring would skip us when it closes a stopped context. */
     @Override
     public void stop() {
-        Holders present = holders;
-        if (present != null) {
-            present.awaitPresent();
+        if (closing) {
+            closer.awaitPresentHolders();
         }
     }
 

@@ -9,7 +9,10 @@ import java.util.function.BooleanSupplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The work that runs under locks while a context closes. It polls, because nothing tells of a thread's death. */
+/**
+ * The work that runs under locks while a context closes. The closing thread's own holds do not count, since they cannot
+ * end while it waits. It polls, because nothing tells of a thread's death.
+ */
 final class Holders {
 
     private static final Logger log = LoggerFactory.getLogger(Holders.class);
@@ -18,10 +21,8 @@ final class Holders {
 
     private final ZkLockTemplate template;
     private final LockEngine engine;
-    private final Thread closer = Thread.currentThread();
     private Duration patience;
 
-    /** Made on the thread that closes the context, whose own holds cannot end while it waits. */
     Holders(ZkLockTemplate template, LockEngine engine, Duration patience) {
         this.template = template;
         this.engine = engine;
@@ -30,7 +31,7 @@ final class Holders {
 
     /** Waits for those who hold now, while the beans that they use are still there. Others go on locking. */
     void awaitPresent() {
-        if (!await(template.presentWork(closer))) {
+        if (!await(template.presentWork(Thread.currentThread()))) {
             // A shutdown has one long wait.
             patience = Duration.ZERO;
         }
@@ -40,16 +41,16 @@ final class Holders {
     boolean refuseNewAndAwait() {
         template.refuseNewWork();
         engine.stopWaiting();
-        return await(this::isAnyAtWork);
+        return await(() -> isAnyAtWork(Thread.currentThread()));
     }
 
-    void awaitWithoutBound() {
-        while (isAnyAtWork()) {
+    void awaitWithoutBound(Thread closer) {
+        while (isAnyAtWork(closer)) {
             LockSupport.parkNanos(POLL);
         }
     }
 
-    private boolean isAnyAtWork() {
+    private boolean isAnyAtWork(Thread closer) {
         return template.presentWork(closer).getAsBoolean();
     }
 
@@ -59,7 +60,8 @@ final class Holders {
             log.info("Waiting for the locks in use, at most for spring.lifecycle.timeout-per-shutdown-phase.");
         }
         while (atWork.getAsBoolean()) {
-            if (Duration.ofNanos(System.nanoTime() - start).compareTo(patience) >= 0 || closer.isInterrupted()) {
+            if (Duration.ofNanos(System.nanoTime() - start).compareTo(patience) >= 0
+                    || Thread.currentThread().isInterrupted()) {
                 return false;
             }
             LockSupport.parkNanos(POLL);

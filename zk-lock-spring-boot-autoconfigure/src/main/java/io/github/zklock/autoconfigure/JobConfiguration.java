@@ -12,6 +12,7 @@ import org.springframework.beans.factory.annotation.Qualifier;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Lazy;
 
 /** Where jobs keep their records, and their meters. Nothing is written before a job's first tick. */
 @Configuration(proxyBeanMethods = false)
@@ -19,6 +20,7 @@ import org.springframework.context.annotation.Configuration;
 class JobConfiguration {
 
     @Bean
+    @Lazy(false) // Or the template could be asked for by its own meter registry, through the jobs' meters.
     Jobs zkLockJobs(
             @Qualifier(LockEngine.BEAN) LockEngine engine,
             DistributedLockTemplate locks,

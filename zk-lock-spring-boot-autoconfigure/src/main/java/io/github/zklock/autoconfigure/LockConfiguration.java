@@ -12,19 +12,29 @@ import io.github.zklock.template.GrantHooks;
 import io.github.zklock.template.LockObserver;
 import io.github.zklock.template.ZkLockTemplate;
 import io.github.zklock.template.transaction.TransactionWatch;
+import java.time.Duration;
+import java.util.Objects;
 import java.util.Optional;
 import org.springframework.aot.hint.MemberCategory;
 import org.springframework.aot.hint.annotation.RegisterReflection;
+import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.annotation.Qualifier;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.boot.autoconfigure.condition.SearchStrategy;
+import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.ApplicationEventPublisher;
 import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Condition;
+import org.springframework.context.annotation.ConditionContext;
+import org.springframework.context.annotation.Conditional;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.DependsOn;
+import org.springframework.core.env.Environment;
+import org.springframework.core.type.AnnotatedTypeMetadata;
 import org.springframework.scheduling.concurrent.ThreadPoolTaskExecutor;
 import org.springframework.scheduling.concurrent.ThreadPoolTaskScheduler;
 
@@ -33,7 +43,9 @@ import org.springframework.scheduling.concurrent.ThreadPoolTaskScheduler;
 @ConditionalOnZk("enabled")
 class LockConfiguration {
 
-    @Bean
+    private static final String TEMPLATE = "zkLockTemplate";
+
+    @Bean(TEMPLATE)
     @ConditionalOnMissingBean(DistributedLockTemplate.class)
     @DependsOn("zkLockLocalInstance") // So that the first lock node already names its owner.
     ZkLockTemplate zkLockTemplate(
@@ -41,13 +53,30 @@ class LockConfiguration {
             ZkProperties properties,
             ObjectProvider<LockObserver> observer,
             ObjectProvider<GrantHook> hooks,
-            ObjectProvider<LockKeyCustomizer> customizers) {
-        return new ZkLockTemplate(
+            ObjectProvider<LockKeyCustomizer> customizers,
+            SessionCloser closer,
+            Environment environment) {
+        ZkLockTemplate template = new ZkLockTemplate(
                         engine,
                         properties.lock().waitFor(),
                         observer.getIfAvailable(() -> LockObserver.NONE),
                         GrantHooks.of(hooks.orderedStream()))
                 .customizedBy(customizers.orderedStream().toList());
+        Duration patience = Binder.get(environment)
+                .bind("spring.lifecycle.timeout-per-shutdown-phase", Duration.class)
+                .orElse(Duration.ofSeconds(30));
+        closer.waitFor(new Holders(template, engine, patience));
+        return template;
+    }
+
+    /** A child context shares its parent's holds, but may have caches and databases that the parent cannot see. */
+    @Bean(TEMPLATE)
+    @ConditionalOnMissingBean(value = DistributedLockTemplate.class, search = SearchStrategy.CURRENT)
+    @Conditional(ParentHasOurTemplate.class)
+    ZkLockTemplate zkLockTemplateOfChild(ApplicationContext context, ObjectProvider<GrantHook> hooks) {
+        return Objects.requireNonNull(context.getParent())
+                .getBean(TEMPLATE, ZkLockTemplate.class)
+                .hookedBy(GrantHooks.of(hooks.orderedStream()));
     }
 
     @Bean
@@ -64,13 +93,10 @@ class LockConfiguration {
     }
 
     @Bean
-    GracefulShutdown zkLockShutdown(
-            ApplicationContext context,
-            @Qualifier(LockEngine.BEAN) LockEngine engine,
-            SessionCloser closer,
-            ObjectProvider<ZkLockTemplate> template,
-            ObjectProvider<ZkClusterMonitor> monitor) {
-        return new GracefulShutdown(context, engine, closer, template.getIfUnique(), monitor.getIfUnique());
+    GracefulShutdown zkLockShutdown(ApplicationContext context, SessionCloser closer) {
+        // Not a parent's, which goes on when a child closes.
+        return new GracefulShutdown(
+                context, closer, context.getBeansOfType(ZkClusterMonitor.class).values());
     }
 
     @Bean
@@ -79,6 +105,18 @@ class LockConfiguration {
             memberCategories = MemberCategory.DECLARED_FIELDS)
     static TaskBoundaries zkLockTaskBoundaries() {
         return new TaskBoundaries();
+    }
+
+    static class ParentHasOurTemplate implements Condition {
+
+        @Override
+        public boolean matches(ConditionContext context, AnnotatedTypeMetadata metadata) {
+            BeanFactory parent =
+                    Objects.requireNonNull(context.getBeanFactory()).getParentBeanFactory();
+            return parent != null
+                    && parent.containsBean(TEMPLATE)
+                    && parent.isTypeMatch(TEMPLATE, ZkLockTemplate.class);
+        }
     }
 
     @Configuration(proxyBeanMethods = false)

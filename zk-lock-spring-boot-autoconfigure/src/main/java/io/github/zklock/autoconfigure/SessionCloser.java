@@ -36,6 +36,12 @@ final class SessionCloser implements BeanPostProcessor, PriorityOrdered, Disposa
         this.holders = holders;
     }
 
+    void awaitPresentHolders() {
+        if (holders != null) {
+            holders.awaitPresent();
+        }
+    }
+
     @Override
     public int getOrder() {
         return HIGHEST_PRECEDENCE;
@@ -50,9 +56,10 @@ final class SessionCloser implements BeanPostProcessor, PriorityOrdered, Disposa
         }
         log.warn("Work is still running under a lock. Its keys stay taken until it ends; if the process ends first,"
                 + " until the session has timed out.");
+        Thread closer = Thread.currentThread();
         Threads.named("zk-lock-shutdown")
                 .newThread(() -> {
-                    last.awaitWithoutBound();
+                    last.awaitWithoutBound(closer);
                     close();
                 })
                 .start();

@@ -36,6 +36,9 @@ final class Hold implements HeldLock, Abandonable {
 
     private volatile boolean closedIntact;
 
+    /** Set before its thread gets it. */
+    boolean isReentry;
+
     private volatile @Nullable KeyRewrite rewrite;
 
     /** A hold of no thread, which takes over one use of each tenure. */

@@ -50,9 +50,10 @@ final class ThreadLocks {
                     }
                 }
             }
+            boolean hasAll = keys.size() == claims.size();
             if (keys.isEmpty()) {
                 await(request, claims, left, interruptible, thread, keys);
-            } else if (keys.size() < claims.size()) {
+            } else if (!hasAll) {
                 await(request, notHeld(claims, thread), left, interruptible, thread, keys);
                 keys.sort(Comparator.comparing(key -> key.tenure.grant.key()));
             }
@@ -60,6 +61,7 @@ final class ThreadLocks {
                 key.tenure.keepFor(request.holdAtLeast());
             }
             hold = new Hold(releaser, thread, keys, request.untilTransactionEnds());
+            hold.isReentry = hasAll;
         } finally {
             if (hold == null) {
                 releaser.drop(thread.leave(keys));

@@ -44,14 +44,14 @@ public final class ZkLockTemplate implements DistributedLockTemplate {
         this.threadLocks = new ThreadLocks(engine, observer, hook, openCalls, releaser);
     }
 
-    private ZkLockTemplate(ZkLockTemplate same, @Nullable LockKeyCustomizer customizer) {
+    private ZkLockTemplate(ZkLockTemplate same, @Nullable LockKeyCustomizer customizer, ThreadLocks threadLocks) {
         this.engine = same.engine;
         this.defaultWait = same.defaultWait;
         this.observer = same.observer;
         this.customizer = customizer;
         this.openCalls = same.openCalls;
         this.releaser = same.releaser;
-        this.threadLocks = same.threadLocks;
+        this.threadLocks = threadLocks;
     }
 
     /** The same holds, with each key rewritten by all of {@code customizers} in turn. */
@@ -60,7 +60,18 @@ public final class ZkLockTemplate implements DistributedLockTemplate {
                 this,
                 customizers.stream()
                         .reduce((first, then) -> key -> then.customize(first.customize(key)))
-                        .orElse(null));
+                        .orElse(null),
+                threadLocks);
+    }
+
+    /** The same holds, with another hook around each wait. */
+    public ZkLockTemplate hookedBy(GrantHook hook) {
+        return new ZkLockTemplate(this, customizer, new ThreadLocks(engine, observer, hook, openCalls, releaser));
+    }
+
+    /** Whether the call of {@code lock} had all its keys already, and so met no {@link GrantHook}. */
+    public static boolean isReentry(HeldLock lock) {
+        return lock instanceof Hold hold && hold.isReentry;
     }
 
     /** What {@code locks} would make of a request now, for a caller that goes on with {@link #verbatim} elsewhere. */
@@ -70,7 +81,9 @@ public final class ZkLockTemplate implements DistributedLockTemplate {
 
     /** The same holds with no key rewritten. */
     public static DistributedLockTemplate verbatim(DistributedLockTemplate locks) {
-        return locks instanceof ZkLockTemplate own && own.customizer != null ? new ZkLockTemplate(own, null) : locks;
+        return locks instanceof ZkLockTemplate own && own.customizer != null
+                ? new ZkLockTemplate(own, null, own.threadLocks)
+                : locks;
     }
 
     /** Like {@code locks.acquire}, but cheaper, for a caller that closes or detaches the hold before it returns. */

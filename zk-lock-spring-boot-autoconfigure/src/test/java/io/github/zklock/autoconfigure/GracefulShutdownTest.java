@@ -22,8 +22,11 @@ import java.util.concurrent.Future;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.springframework.context.ApplicationEvent;
+import org.springframework.context.ApplicationListener;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
+import org.springframework.context.event.ContextRefreshedEvent;
 import org.springframework.context.support.GenericApplicationContext;
 import org.springframework.scheduling.concurrent.ThreadPoolTaskExecutor;
 
@@ -217,6 +220,50 @@ class GracefulShutdownTest {
 
         holder.close();
         assertThat(waiter).succeedsWithin(SOON).satisfies(HeldLock::close);
+    }
+
+    @Test
+    void aChildWithLocksOfItsOwnSharesItsParentsHoldsAndLeavesThemWorking() {
+        ConfigurableApplicationContext parent = cluster.start();
+        ConfigurableApplicationContext child = cluster.start(builder -> builder.parent(parent));
+
+        locks(parent)
+                .run(
+                        "k",
+                        LONG,
+                        outer -> locks(child)
+                                .run(
+                                        "k",
+                                        Duration.ZERO,
+                                        inner ->
+                                                assertThat(inner.fencingToken()).isEqualTo(outer.fencingToken())));
+        child.close();
+
+        assertLocks(parent);
+    }
+
+    @Test
+    void aStartThatFailsPassesNoKeyOnUnderARunningBody() throws Exception {
+        CompletableFuture<HeldLock> early = new CompletableFuture<>();
+        ApplicationListener<ApplicationEvent> failing = event -> {
+            if (!(event instanceof ContextRefreshedEvent refreshed)) {
+                return;
+            }
+            early.complete(refreshed
+                    .getApplicationContext()
+                    .getBean(DistributedLockTemplate.class)
+                    .acquireAsync("k", LONG)
+                    .join());
+            throw new IllegalStateException("the port is in use");
+        };
+
+        assertThatThrownBy(() -> cluster.start(
+                        builder -> builder.listeners(failing), "spring.lifecycle.timeout-per-shutdown-phase=100ms"))
+                .hasMessage("the port is in use");
+
+        assertThat(cluster.isFree("k")).isFalse();
+        early.get().close();
+        eventually(() -> cluster.children("/monitor").isEmpty());
     }
 
     @Test

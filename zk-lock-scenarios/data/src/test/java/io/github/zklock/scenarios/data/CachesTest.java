@@ -3,6 +3,7 @@ package io.github.zklock.scenarios.data;
 import static io.github.zklock.scenarios.data.Store.key;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.github.zklock.DistributedLockTemplate;
 import io.github.zklock.LockRequest;
 import io.github.zklock.scenarios.data.store.Catalog;
 import io.github.zklock.scenarios.data.store.Quotas;
@@ -10,7 +11,13 @@ import io.github.zklock.scenarios.data.store.StockMapper;
 import io.github.zklock.scenarios.data.store.StockRows;
 import java.util.function.IntSupplier;
 import org.junit.jupiter.api.Test;
+import org.springframework.boot.WebApplicationType;
+import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.cache.CacheManager;
+import org.springframework.cache.annotation.Cacheable;
+import org.springframework.cache.annotation.EnableCaching;
+import org.springframework.cache.concurrent.ConcurrentMapCacheManager;
+import org.springframework.context.annotation.Import;
 
 /** Each cache is local to the store, so it hears nothing of what the other instance writes. */
 class CachesTest {
@@ -102,6 +109,46 @@ class CachesTest {
         Store.crowd(4, caller -> assertThat(catalog.brochure(id)).isEqualTo("100 left"));
 
         assertThat(catalog.reads() - before).isEqualTo(1);
+    }
+
+    @Test
+    void aCachedMethodThatOnlyReentersIsReadThrough() {
+        catalog.lockedStockOf(id);
+        store.rivalBuys(id);
+
+        assertThat(catalog.underTheSameLock(id, () -> catalog.lockedStockOf(id)))
+                .isEqualTo(99);
+    }
+
+    @Test
+    void aCacheThatOnlyAChildContextHasIsReadThrough() {
+        SpringApplicationBuilder parent =
+                new SpringApplicationBuilder(Store.LocksOnly.class).web(WebApplicationType.NONE);
+        try (var locksOnly = parent.run("--zk.embedded.enabled=true", "--zk.embedded.port=0");
+                var child = new SpringApplicationBuilder(Store.LocksOnly.class, Counting.class)
+                        .parent(locksOnly)
+                        .web(WebApplicationType.NONE)
+                        .run()) {
+            Counting counting = child.getBean(Counting.class);
+            assertThat(counting.next()).isEqualTo(counting.next());
+
+            child.getBean(DistributedLockTemplate.class)
+                    .run(
+                            LockRequest.of("k"),
+                            lock -> assertThat(counting.next()).isEqualTo(2));
+        }
+    }
+
+    @EnableCaching
+    @Import(ConcurrentMapCacheManager.class)
+    static class Counting {
+
+        private int count;
+
+        @Cacheable("count")
+        public int next() {
+            return ++count;
+        }
     }
 
     @Test

@@ -1,6 +1,8 @@
 package io.github.zklock.template.fresh.cache;
 
+import io.github.zklock.HeldLock;
 import io.github.zklock.ZkLock;
+import io.github.zklock.template.ZkLockTemplate;
 import java.lang.reflect.AnnotatedElement;
 import java.lang.reflect.Method;
 import java.util.Collection;
@@ -79,7 +81,16 @@ public final class SpringCaches implements BeanPostProcessor, PriorityOrdered {
                     .flatMap(element ->
                             AnnotatedElementUtils.findMergedRepeatableAnnotations(element, ZkLock.class).stream())
                     .anyMatch(lock -> scope.requestName.contains(lock.key().strip()));
-            return isOwn ? scope.outer() : scope;
+            return isOwn && hasJustTakenItsKeys() ? scope.outer() : scope;
+        }
+
+        /** A call that re-enters, or whose condition is false, runs in its caller's scope. */
+        private static boolean hasJustTakenItsKeys() {
+            try {
+                return !ZkLockTemplate.isReentry(HeldLock.current());
+            } catch (IllegalStateException noHold) {
+                return false;
+            }
         }
 
         private static boolean isLocal(Cache cache) {

@@ -17,6 +17,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.ToIntFunction;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
@@ -90,7 +91,7 @@ public final class PoolWatch implements GrantHook {
         }
         Map<Pool, List<Caller>> byPool = new HashMap<>();
         for (Caller waiter : waiters) {
-            for (Pool pool : waiter.starved == null ? waiter.pools : List.<Pool>of()) {
+            for (Pool pool : waiter.pools) {
                 byPool.computeIfAbsent(pool, first -> new ArrayList<>()).add(waiter);
             }
         }
@@ -98,24 +99,32 @@ public final class PoolWatch implements GrantHook {
     }
 
     private void relieve(Pool pool, List<Caller> idlers) {
-        long withHolders =
-                holders.stream().filter(holder -> holder.pools.contains(pool)).count();
-        if (idlers.size() + withHolders + 1 < pool.size()) {
+        // A thread has one connection of a pool, however many keys its transaction keeps.
+        Set<Thread> withConnection = holders.stream()
+                .filter(holder -> holder.pools.contains(pool))
+                .map(holder -> holder.thread)
+                .collect(Collectors.toSet());
+        if (idlers.size() + withConnection.size() + 1 < pool.size()) {
             return;
         }
         long now = System.nanoTime();
+        Map<Thread, Caller> byThread = new HashMap<>();
+        holders.forEach(holder -> byThread.putIfAbsent(holder.thread, holder));
         List<Caller> starving =
-                holders.stream().filter(holder -> holder.starves(now)).toList();
+                byThread.values().stream().filter(holder -> holder.starves(now)).toList();
         long stuck = idlers.size()
                 + starving.stream()
-                        .filter(holder -> holder.pools.contains(pool))
+                        .filter(holder -> withConnection.contains(holder.thread))
                         .count();
+        // One who has ignored the interrupt, as Lock.lock() must, keeps its connection.
+        List<Caller> untried =
+                idlers.stream().filter(idler -> idler.starved == null).toList();
         // The last connection may be a holder's, from a transaction that began after its grant. Or it may be on its way
         // back from the previous victim.
         boolean full = stuck >= pool.size() || (stuck + 1 == pool.size() && now - lastBreak >= GRACE);
-        if (full && !starving.isEmpty()) {
+        if (full && !starving.isEmpty() && !untried.isEmpty()) {
             lastBreak = now;
-            Caller newest = idlers.get(idlers.size() - 1);
+            Caller newest = untried.get(untried.size() - 1);
             newest.starved = "the holder of " + Text.quote(starving.get(0).key) + " waits for a connection of "
                     + nameOf(pool.source()) + ", and " + idlers.size() + " of its " + pool.size();
             newest.thread.interrupt();

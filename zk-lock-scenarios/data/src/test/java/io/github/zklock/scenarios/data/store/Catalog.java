@@ -3,6 +3,7 @@ package io.github.zklock.scenarios.data.store;
 import io.github.zklock.ZkLock;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.IntSupplier;
 import org.springframework.cache.annotation.CacheEvict;
 import org.springframework.cache.annotation.Cacheable;
 import org.springframework.jdbc.core.JdbcTemplate;
@@ -44,6 +45,17 @@ public class Catalog {
     @Cacheable("brochures")
     public String brochure(long id) {
         return read(id) + " left";
+    }
+
+    @ZkLock(key = "product-#<id>")
+    @Cacheable("locked-stock")
+    public int lockedStockOf(long id) {
+        return read(id);
+    }
+
+    @ZkLock(key = "product-#<id>")
+    public int underTheSameLock(long id, IntSupplier read) {
+        return read.getAsInt();
     }
 
     public int reads() {
