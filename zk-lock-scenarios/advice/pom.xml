@@ -113,6 +113,7 @@
             <configuration>
               <sourceDirs>
                 <sourceDir>src/test/kotlin</sourceDir>
+                <sourceDir>src/test/java</sourceDir>
               </sourceDirs>
             </configuration>
           </execution>

@@ -14,6 +14,7 @@ import java.util.List;
 import org.apache.curator.framework.CuratorFramework;
 import org.slf4j.LoggerFactory;
 import org.springframework.boot.ApplicationRunner;
+import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Profile;
@@ -57,6 +58,12 @@ class Checks {
     }
 
     @Bean
+    @Profile("kotlin")
+    ApplicationRunner kotlinChecksWereCompiled(ApplicationContext context) {
+        return args -> state(context.containsBean("kotlinChecks"), "The Kotlin sources are not in the application.");
+    }
+
+    @Bean
     @Profile("!actuator")
     ApplicationRunner starterBringsNothingOptional() {
         return args -> {
@@ -65,6 +72,7 @@ class Checks {
                     "org.junit.jupiter.api.Test",
                     "io.micrometer.core.instrument.MeterRegistry",
                     "reactor.core.publisher.Mono",
+                    "kotlin.Unit",
                     "org.springframework.transaction.TransactionManager",
                     "org.springframework.boot.actuate.endpoint.annotation.Endpoint")) {
                 state(!ClassUtils.isPresent(name, null), name + " is on the class path.");

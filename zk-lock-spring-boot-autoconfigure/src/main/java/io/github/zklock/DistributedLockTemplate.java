@@ -5,6 +5,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReadWriteLock;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -76,6 +77,34 @@ public interface DistributedLockTemplate {
     /** Like {@link #run(LockRequest, LockedTask)}, for one exclusive key. */
     default <E extends Throwable> void run(String key, Duration waitFor, LockedTask<E> body) throws E {
         run(LockRequest.of(key).waitFor(waitFor), body);
+    }
+
+    /**
+     * Locks a Reactor {@code Mono}. Each subscription waits with no thread, calls {@code body}, and releases before the
+     * subscriber hears of the end. It re-enters what the reactive calls and the transaction around it hold. Failures,
+     * a busy key too, arrive through the result.
+     *
+     * @param <M> {@code Mono<T>}, which this signature does not name so that the interface loads without Reactor
+     * @param request what to lock
+     * @param body makes the work, under the lock
+     * @return a {@code Mono} with the work's outcome
+     * @throws IllegalStateException when Reactor is not on the class path
+     */
+    default <M> M executeMono(LockRequest request, Function<HeldLock, M> body) {
+        return LockedPublishers.of(this, request, body, false);
+    }
+
+    /**
+     * Like {@link #executeMono}, for a {@code Flux}.
+     *
+     * @param <F> {@code Flux<T>}
+     * @param request what to lock
+     * @param body makes the work, under the lock
+     * @return a {@code Flux} with the work's elements
+     * @throws IllegalStateException when Reactor is not on the class path
+     */
+    default <F> F executeFlux(LockRequest request, Function<HeldLock, F> body) {
+        return LockedPublishers.of(this, request, body, true);
     }
 
     /** The key as the JDK's {@link Lock}. {@code lock()} waits without a bound; there are no conditions. */

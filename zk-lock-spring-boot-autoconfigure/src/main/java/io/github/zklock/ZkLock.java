@@ -19,8 +19,8 @@ import org.springframework.core.annotation.AliasFor;
  *
  * <p>On a type it locks each method that has no {@code @ZkLock} of its own. Several on one method are taken together,
  * all or none. A call through {@code this} takes the lock too. A method that returns a {@code CompletionStage}, {@code
- * Mono}, {@code Flux} or {@code Callable} holds the lock until that result ends. Mistakes stop the application at
- * start-up.
+ * Mono}, {@code Flux} or {@code Callable} holds the lock until that result ends, and so does a Kotlin function that
+ * suspends or returns a {@code Flow}. Mistakes stop the application at start-up.
  */
 @Target({ElementType.METHOD, ElementType.TYPE})
 @Retention(RetentionPolicy.RUNTIME)

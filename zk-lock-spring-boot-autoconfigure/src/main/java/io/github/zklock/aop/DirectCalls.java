@@ -1,13 +1,15 @@
 package io.github.zklock.aop;
 
+import io.github.zklock.aop.result.Body;
+import io.github.zklock.aop.result.Coroutines;
 import io.github.zklock.aop.result.LockSource;
 import io.github.zklock.aop.result.LockedCalls;
+import io.github.zklock.aop.result.ResultKind;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.Method;
 import java.util.function.Supplier;
-import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
 
 /** What a bean's subclass does in place of one locked method: takes the lock, unless the call came through the proxy. */
@@ -43,10 +45,10 @@ final class DirectCalls {
     }
 
     /** Makes the last step of a call through the proxy. */
-    static @Nullable Object admit(LockedMethod method, MethodInvocation call) throws Throwable {
-        ADMITTED.set(new Admitted(method, call.getThis()));
+    static @Nullable Object admit(LockedMethod method, @Nullable Object bean, Body call) throws Throwable {
+        ADMITTED.set(new Admitted(method, bean));
         try {
-            return call.proceed();
+            return call.call();
         } finally {
             ADMITTED.set(null);
         }
@@ -60,7 +62,8 @@ final class DirectCalls {
             ADMITTED.set(null);
             return (Object) original.invokeExact(bean, arguments);
         }
-        return LockedCalls.run(
+        ResultKind kind = method.resultKind();
+        Object result = LockedCalls.run(
                 new MethodCall(method, bean, bean, arguments) {
                     @Override
                     public boolean isDirect() {
@@ -69,9 +72,15 @@ final class DirectCalls {
 
                     @Override
                     public @Nullable Object proceed() throws Throwable {
-                        return (Object) original.invokeExact(bean, arguments);
+                        return kind.isSuspending()
+                                ? method.start(own -> (Object) original.invokeExact(bean, own), arguments)
+                                : (Object) original.invokeExact(bean, arguments);
                     }
                 },
                 locks.get());
+        if (method.resumesBoxed()) {
+            return Coroutines.finishBoxed(result, arguments[arguments.length - 1]);
+        }
+        return kind.isSuspending() ? Coroutines.finish(kind, result, arguments) : result;
     }
 }

@@ -6,15 +6,18 @@ import io.github.zklock.LockRequest.Claim;
 import io.github.zklock.OnBusy;
 import io.github.zklock.ZkLock;
 import io.github.zklock.aop.check.Declaration;
+import io.github.zklock.aop.check.KotlinMethods;
 import io.github.zklock.aop.check.Mistake;
 import io.github.zklock.aop.check.Names;
 import io.github.zklock.aop.check.Reachability;
 import io.github.zklock.aop.check.Results;
+import io.github.zklock.aop.check.ValueClass;
 import io.github.zklock.aop.key.Compilers;
 import io.github.zklock.aop.key.Condition;
 import io.github.zklock.aop.key.KeyTemplate;
 import io.github.zklock.aop.key.KeyTemplateParser;
 import io.github.zklock.aop.key.Parameters;
+import io.github.zklock.aop.result.Coroutines;
 import io.github.zklock.aop.result.ResultKind;
 import java.lang.reflect.AnnotatedElement;
 import java.lang.reflect.Method;
@@ -42,6 +45,7 @@ final class LockedMethod {
     private final Declaration declaration;
     private final ResultKind resultKind;
     private final ResolvableType valueType;
+    private final @Nullable ValueClass valueClass;
     private final Rule[] rules;
     private final String name;
     private final @Nullable Duration waitFor;
@@ -59,6 +63,8 @@ final class LockedMethod {
         this.declaration = declaration;
         this.resultKind = Results.kindOf(declaration);
         this.valueType = Results.valueType(declaration, resultKind);
+        this.valueClass =
+                resultKind == ResultKind.COROUTINE ? KotlinMethods.valueClassOfResult(declaration.method()) : null;
         this.rules = locks.stream()
                 .map(lock -> rule(lock, declaration.template(lock), parameters, compilers))
                 .toArray(Rule[]::new);
@@ -84,6 +90,17 @@ final class LockedMethod {
 
     ResolvableType valueType() {
         return valueType;
+    }
+
+    /** Whether this is a suspending function whose result is of a value class. */
+    boolean resumesBoxed() {
+        return valueClass != null;
+    }
+
+    /** A call of this suspending function as a publisher. */
+    Object start(Coroutines.Suspending function, @Nullable Object[] arguments) {
+        return Coroutines.start(
+                resultKind, function, arguments, result -> valueClass != null ? valueClass.box(result) : result);
     }
 
     BusyHandler busyHandler() {
@@ -172,11 +189,11 @@ final class LockedMethod {
             // An abstract type is checked but never called, and may leave the fallback to its implementation.
             return Modifier.isAbstract(declaration.beanType().getModifiers())
                     ? BusyHandler.THROW
-                    : Fallback.find(fallback, declaration);
+                    : Fallback.find(fallback, declaration, resultKind);
         }
         boolean skips = onBusy == OnBusy.SKIP
                 || (onBusy == null && holdAtLeast != null && Skipping.isImplied(declaration, resultKind));
-        return skips ? Skipping.handler(resultKind, valueType) : BusyHandler.THROW;
+        return skips ? Skipping.handler(declaration, resultKind) : BusyHandler.THROW;
     }
 
     private @Nullable Duration duration(String attribute, Function<ZkLock, String> text, Compilers compilers) {

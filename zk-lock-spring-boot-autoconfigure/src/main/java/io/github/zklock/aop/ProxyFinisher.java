@@ -1,6 +1,7 @@
 package io.github.zklock.aop;
 
 import io.github.zklock.aop.check.Declarations;
+import io.github.zklock.aop.result.Coroutines;
 import io.github.zklock.aop.result.LockedCalls;
 import java.lang.reflect.Method;
 import java.util.Arrays;
@@ -22,11 +23,13 @@ final class ProxyFinisher implements SmartInstantiationAwareBeanPostProcessor {
 
     private final LockedMethods methods;
     private final AdviceOrder order;
+    private final FirstStep firstStep = new FirstStep();
     private final LastStep lastStep = new LastStep();
 
     ProxyFinisher(LockedMethods methods, AdviceOrder order) {
         this.methods = methods;
         this.order = order;
+        firstStep.setAdvice((MethodInterceptor) ProxyFinisher::resumeBoxed);
         lastStep.setAdvice((MethodInterceptor) this::invoke);
     }
 
@@ -54,6 +57,10 @@ final class ProxyFinisher implements SmartInstantiationAwareBeanPostProcessor {
                 proxy.addAdvisor(i, arranged.get(i));
             }
         }
+        Class<?> type = proxy.getTargetClass();
+        if (type != null && methods.of(type).values().stream().anyMatch(LockedMethod::resumesBoxed)) {
+            proxy.addAdvisor(0, firstStep);
+        }
         proxy.addAdvisor(lastStep);
     }
 
@@ -61,10 +68,42 @@ final class ProxyFinisher implements SmartInstantiationAwareBeanPostProcessor {
         LockedMethod method = methods.get(call);
         return method.resultKind().isPublisher()
                 ? LockedCalls.innermost(
-                        method,
-                        method.resultKind(),
-                        () -> DirectCalls.admit(method, ((ProxyMethodInvocation) call).invocableClone()))
-                : DirectCalls.admit(method, call);
+                        method, method.resultKind(), () -> proceedLater(method, (ProxyMethodInvocation) call))
+                : DirectCalls.admit(method, call.getThis(), call::proceed);
+    }
+
+    private @Nullable Object proceedLater(LockedMethod method, ProxyMethodInvocation call) throws Throwable {
+        Object bean = call.getThis();
+        // Advice that was added after this step must still run, so then Spring starts the coroutine.
+        if (method.resultKind().isSuspending()
+                && !(call.getProxy() instanceof Advised proxy
+                        && proxy.indexOf(lastStep) < proxy.getAdvisorCount() - 1)) {
+            return method.start(
+                    arguments ->
+                            DirectCalls.admit(method, bean, () -> Reflection.invoke(call.getMethod(), bean, arguments)),
+                    call.getArguments());
+        }
+        return DirectCalls.admit(method, bean, call.invocableClone()::proceed);
+    }
+
+    /**
+     * Spring 6 hands a value class over in its box even when the call did not suspend, where its caller expects none. So
+     * this answers the caller, and leaves Spring a continuation that leads nowhere.
+     */
+    private static Object resumeBoxed(MethodInvocation call) throws Throwable {
+        @Nullable Object[] arguments = call.getArguments();
+        Object caller = arguments[arguments.length - 1];
+        arguments[arguments.length - 1] = Coroutines.standIn(arguments);
+        return Coroutines.finishBoxed(call.proceed(), caller);
+    }
+
+    @SuppressWarnings("serial")
+    private final class FirstStep extends StaticMethodMatcherPointcutAdvisor {
+        @Override
+        public boolean matches(Method method, Class<?> type) {
+            LockedMethod locked = methods.of(type).get(Declarations.implementation(method, type));
+            return locked != null && locked.resumesBoxed();
+        }
     }
 
     @SuppressWarnings("serial")

@@ -1,8 +1,10 @@
 package io.github.zklock.aop;
 
 import io.github.zklock.aop.check.Declaration;
+import io.github.zklock.aop.check.KotlinMethods;
 import io.github.zklock.aop.check.Mistake;
 import io.github.zklock.aop.check.Results;
+import io.github.zklock.aop.result.Coroutines;
 import io.github.zklock.aop.result.ResultKind;
 import java.util.Arrays;
 import java.util.Map;
@@ -35,24 +37,41 @@ final class Skipping {
             return false;
         }
         Class<?> value = Results.valueType(declaration, kind).toClass();
-        return annotations.isPresent(Scheduled.class)
+        return isJob(declaration) || EMPTY.containsKey(value) || (kind == ResultKind.MONO && value != Void.class);
+    }
+
+    /** Nobody reads a job's result. */
+    private static boolean isJob(Declaration declaration) {
+        return MergedAnnotations.from(declaration.method(), SearchStrategy.TYPE_HIERARCHY)
+                        .isPresent(Scheduled.class)
                 || Arrays.stream(declaration.method().getParameterTypes())
-                        .anyMatch(type -> type.getName().equals("org.quartz.JobExecutionContext"))
-                || EMPTY.containsKey(value)
-                || (kind == ResultKind.MONO && value != Void.class);
+                        .anyMatch(type -> type.getName().equals("org.quartz.JobExecutionContext"));
     }
 
     /** A null publisher is taken for an empty one. */
     @SuppressWarnings("FutureReturnValueIgnored") // The future is the skipped call's result.
-    static BusyHandler handler(ResultKind kind, ResolvableType value) {
+    static BusyHandler handler(Declaration declaration, ResultKind kind) {
+        ResolvableType value = Results.valueType(declaration, kind);
         if (value.toClass().isPrimitive() && value.toClass() != void.class) {
             throw new Mistake(
                     "a busy call is skipped (onBusy = SKIP, or holdAtLeast on a job), but has no " + value
                             + " to return",
                     "Return void, an Optional or a wrapper type, name a fallback, or set onBusy = THROW.");
         }
-        Object nothing = kind.isPublisher() ? null : EMPTY.get(value.toClass());
+        boolean signalsEmptiness = kind.isPublisher() && kind != ResultKind.COROUTINE;
+        Object nothing = signalsEmptiness ? null : EMPTY.get(value.toClass());
         boolean future = kind == ResultKind.STAGE || kind == ResultKind.WORKER_FUTURE;
+        if (!signalsEmptiness
+                && nothing == null
+                && !isJob(declaration)
+                && KotlinMethods.promisesValue(declaration.method(), future)) {
+            throw new Mistake(
+                    "a busy call is skipped (onBusy = SKIP) and gives null, but Kotlin declares its result non-null",
+                    "Add \"?\" to the result's type, name a fallback, or set onBusy = THROW.");
+        }
+        if (kind == ResultKind.COROUTINE) {
+            return (bean, proxy, arguments, busy) -> Coroutines.just(kind, nothing);
+        }
         return (bean, proxy, arguments, busy) -> future ? CompletableFuture.completedFuture(nothing) : nothing;
     }
 }

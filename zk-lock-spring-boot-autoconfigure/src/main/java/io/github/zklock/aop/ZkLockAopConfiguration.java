@@ -88,7 +88,7 @@ public final class ZkLockAopConfiguration {
                 beans.getBean(DistributedLockTemplate.class),
                 Binder.get(environment, new IgnoreErrorsBindHandler())
                         .bind("zk.lock.wait-for", Duration.class)
-                        .orElse(Duration.ofSeconds(30)),
+                        .orElse(LockSource.USUAL_WAIT),
                 beans.getBeanProvider(TaskDecorator.class).getIfUnique(() -> task -> task)))::obtain;
     }
 

@@ -3,6 +3,7 @@ package io.github.zklock.aop;
 import io.github.zklock.ZkLock;
 import io.github.zklock.aop.check.Declaration;
 import io.github.zklock.aop.check.Declarations;
+import io.github.zklock.aop.check.KotlinMethods;
 import java.lang.reflect.Method;
 import java.util.List;
 import java.util.Map;
@@ -44,7 +45,8 @@ final class ZkLockHints implements BeanFactoryInitializationAotProcessor {
             ReflectionUtils.doWithMethods(
                     locked.beanType(),
                     fallback -> hints.registerMethod(fallback, ExecutableMode.INVOKE),
-                    method -> method.getName().equals(lock.fallback().strip()));
+                    method -> KotlinMethods.sourceName(method)
+                            .equals(lock.fallback().strip()));
         }
         // The binding registrar follows getters and generics; SpEL may call any public method of what it finds.
         ReflectionHints reachable = new RuntimeHints().reflection();

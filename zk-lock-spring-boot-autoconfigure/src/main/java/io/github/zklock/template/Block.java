@@ -33,9 +33,9 @@ final class Block implements AutoCloseable {
             return (T) holdUntilEnd(future);
         }
         throw new IllegalStateException("The body under lock " + Text.quote(lock.key()) + " returned a "
-                + result.getClass().getName() + ", whose work would go on after the lock had ended. Return a"
-                + " CompletableFuture, finish the work inside the body, or move it to a @ZkLock method, which may"
-                + " return a Mono or a Flux.");
+                + result.getClass().getName() + ", whose work would go on after the lock had ended. Use"
+                + " executeMono or executeFlux for a publisher, and a @ZkLock function for a Flow; or return a"
+                + " CompletableFuture, or finish the work inside the body.");
     }
 
     @Override

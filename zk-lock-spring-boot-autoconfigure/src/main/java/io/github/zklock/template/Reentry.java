@@ -78,7 +78,7 @@ final class Reentry {
 
     private static IllegalStateException heldByCoroutine(String key) {
         return new IllegalStateException("Lock " + Text.quote(key) + " is held by a coroutine of this thread, and"
-                + " cannot be told from the others that share the thread. In a coroutine, suspend for the lock with"
-                + " acquireAsync(key, waitFor).await().use { }; or use execute, whose body cannot suspend.");
+                + " cannot be told from the others that share the thread. Move the work to a suspend function with"
+                + " @ZkLock, or suspend for the lock with acquireAsync(key, waitFor).await().use { }.");
     }
 }

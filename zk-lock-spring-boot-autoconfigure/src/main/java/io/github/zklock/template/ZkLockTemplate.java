@@ -107,6 +107,11 @@ public final class ZkLockTemplate implements DistributedLockTemplate {
         return openCalls.presentWork(waiter);
     }
 
+    /** The wait of a request that sets none. */
+    public Duration defaultWait() {
+        return defaultWait;
+    }
+
     /** From now on only a thread that holds a key gets another. */
     public void refuseNewWork() {
         openCalls.refuseNew();

@@ -24,8 +24,8 @@ class OptionalLibrariesTest {
 
     @ParameterizedTest
     @CsvSource({
-        "spring-tx|spring-web|spring-security, Publishers",
-        "reactor|reactive-streams|spring-tx|spring-web, Futures"
+        "kotlin|spring-tx|spring-web|spring-security, Publishers",
+        "kotlin|reactor|reactive-streams|spring-tx|spring-web, Futures"
     })
     void resultsThatEndLaterNeedNoOtherLibrary(String missing, String application) throws Exception {
         List<URL> path = new ArrayList<>();

@@ -151,7 +151,7 @@ class StartupCheckTest {
     }
 
     @Test
-    void aKotlinSuspendFunctionIsRefused(@TempDir Path classes) throws Exception {
+    void aJavaMethodThatTakesAContinuationIsRefused(@TempDir Path classes) throws Exception {
         Files.writeString(
                 classes.resolve("Continuation.java"), "package kotlin.coroutines; public interface Continuation {}");
         Class<?> type = compile(

@@ -1,7 +1,12 @@
 package io.github.zklock.test;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.mockito.Mockito.mock;
 
+import io.github.zklock.DistributedLockTemplate;
+import io.github.zklock.LockRequest;
+import java.lang.reflect.Method;
 import org.apache.logging.log4j.Level;
 import org.apache.logging.log4j.LogManager;
 import org.junit.jupiter.api.Test;
@@ -32,6 +37,17 @@ class LeanApplicationTest {
                 })
                 .noneMatch(name -> ClassUtils.isPresent(name, null));
         assertThat(checkout.buy(1)).isPositive();
+    }
+
+    @Test
+    void theTemplateIsReflectedOnAndMockedWithoutReactor(@Autowired DistributedLockTemplate locks) {
+        assertThat(locks.getClass().getMethods())
+                .extracting(Method::toGenericString)
+                .anyMatch(method -> method.contains("executeMono"));
+        assertThat(mock(DistributedLockTemplate.class).tryAcquire(LockRequest.of("k")))
+                .isEmpty();
+        assertThatThrownBy(() -> locks.executeMono(LockRequest.of("k"), lock -> "no Mono"))
+                .hasMessageContaining("reactor-core");
     }
 
     @Test

@@ -82,6 +82,15 @@ public final class OurPeers {
                     })
                     .join());
 
+    /** Its classes are Kotlin's, which only the Maven profile "kotlin" compiles. */
+    public static final Peer SUSPENDING = new Peer("ours-suspend", "zk-lock, suspend function", (site, number) -> {
+        Class<?> service = Class.forName(OurPeers.class.getPackageName() + ".SuspendingService");
+        Class<?> calls = Class.forName(OurPeers.class.getPackageName() + ".SuspendingCalls");
+        ConfigurableApplicationContext context =
+                start(Applications.withStarter(site, number).sources(service, calls));
+        return client(context, calls.asSubclass(Client.Calls.class), Client.Calls::call);
+    });
+
     public static final Peer READ = readWrite(Workloads.ONLY_READS);
     public static final Peer WRITE = readWrite(Workloads.ONLY_WRITES);
     public static final Peer MOSTLY_READ = readWrite(Workloads.MOSTLY_READS);

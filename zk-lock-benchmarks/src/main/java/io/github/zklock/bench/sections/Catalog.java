@@ -63,10 +63,13 @@ public final class Catalog {
                 OurPeers.SPEL,
                 OurPeers.THROUGH_THIS,
                 OurPeers.WITH_METRICS);
+        List<Peer> suspending = List.of(OurPeers.ANNOTATION, OurPeers.SUSPENDING);
         List<Peer> reentries = List.of(OurPeers.RE_ENTRY, OurPeers.ANNOTATED_RE_ENTRY, CuratorPeers.RE_ENTRY);
         return List.of(
                 Row.of("calls-alone", "new keys", ALONE.withKeys(Keys.NEW), calls, withinATenthOfEachOther(calls)),
                 Row.of("calls-loaded", "1,000 keys", MANY_KEYS, calls, withinATenthOfEachOther(calls)),
+                Row.of("suspend-alone", "new keys, from a coroutine", ALONE.withKeys(Keys.NEW), suspending),
+                Row.of("suspend-loaded", "1,000 keys, from coroutines", MANY_KEYS, suspending),
                 // Local hand-over takes no request, so here the cost of making the key is not hidden by the disk.
                 Row.of("annotations", "one key", Load.of(1, 16, Keys.ONE), ways, keepsTheRate(OurPeers.WITH_METRICS)),
                 Row.of("re-entry", "re-entry", ALONE, reentries, noRequest(), timesCurator(1)));

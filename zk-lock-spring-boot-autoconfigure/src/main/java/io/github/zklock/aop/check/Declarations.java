@@ -103,7 +103,7 @@ public final class Declarations {
                 && !Modifier.isStatic(method.getModifiers())
                 && !ReflectionUtils.isObjectMethod(method)
                 && !Reachability.isLifecycleCallback(method, type)
-                && !fallbacks.contains(method.getName());
+                && !fallbacks.contains(KotlinMethods.sourceName(method));
     }
 
     private static List<ZkLock> synthesize(List<MergedAnnotation<ZkLock>> locks) {

@@ -18,11 +18,13 @@ public final class Names {
     }
 
     public static String of(Method method) {
-        return method.getDeclaringClass().getSimpleName() + "." + method.getName() + "(" + parameters(method) + ")";
+        return method.getDeclaringClass().getSimpleName() + "." + KotlinMethods.sourceName(method) + "("
+                + parameters(method) + ")";
     }
 
     public static String parameters(Method method) {
         return Arrays.stream(method.getParameterTypes())
+                .limit(KotlinMethods.parameterCount(method))
                 .map(Class::getSimpleName)
                 .collect(Collectors.joining(", "));
     }

@@ -3,7 +3,6 @@ package io.github.zklock.aop.check;
 import io.github.zklock.aop.result.LazyValues;
 import io.github.zklock.aop.result.ResultKind;
 import io.github.zklock.template.UnfinishedWork;
-import java.util.Arrays;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Future;
@@ -18,18 +17,17 @@ public final class Results {
     private Results() {}
 
     public static ResultKind kindOf(Declaration declaration) {
-        if (Arrays.stream(declaration.method().getParameterTypes())
-                .anyMatch(type -> type.getName().equals("kotlin.coroutines.Continuation"))) {
-            throw endUnseen("is a Kotlin suspend function");
-        }
         ResultKind kind = kindOfType(declaration);
+        if (kind.isKotlin()) {
+            KotlinMethods.checkCoroutines(declaration.method());
+        }
         checkValue(valueType(declaration, kind), kind == ResultKind.PLAIN, declaration);
         return kind;
     }
 
     /** The declared result, or what a future or a publisher gives. */
     public static ResolvableType valueType(Declaration declaration, ResultKind kind) {
-        return kind == ResultKind.PLAIN
+        return kind == ResultKind.PLAIN || kind == ResultKind.COROUTINE
                 ? declaration.resultType()
                 : declaration.resultType().getGeneric();
     }
@@ -37,12 +35,19 @@ public final class Results {
     public static Mistake endUnseen(String what) {
         return new Mistake(
                 "the method " + what + ", so its work would go on after the lock had ended",
-                "Declare the result as CompletableFuture, CompletionStage, Mono, Flux, Callable, Stream or Iterator, with"
+                "Declare the result as CompletableFuture, CompletionStage, Mono, Flux, Flow, Callable, Stream or Iterator, with"
                         + " a finished value in it; or use DistributedLockTemplate.acquireAsync.");
     }
 
     private static ResultKind kindOfType(Declaration declaration) {
         Class<?> type = declaration.resultType().toClass();
+        boolean flow = type.getName().equals("kotlinx.coroutines.flow.Flow");
+        if (KotlinMethods.isSuspending(declaration.method())) {
+            return flow ? ResultKind.SUSPENDING_FLOW : ResultKind.COROUTINE;
+        }
+        if (flow) {
+            return ResultKind.FLOW;
+        }
         if ((type == Future.class || type == CompletableFuture.class) && isAsync(declaration)) {
             return ResultKind.WORKER_FUTURE;
         }

@@ -2,6 +2,7 @@ package io.github.zklock.aop.key;
 
 import io.github.zklock.LockRequest;
 import io.github.zklock.aop.check.Mistake;
+import io.github.zklock.aop.check.ValueClass;
 import java.lang.reflect.RecordComponent;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -47,6 +48,10 @@ final class KeyValues {
             Function<Object, String> format = scalarFormat(type);
             if (format != null) {
                 return format;
+            }
+            ValueClass box = ValueClass.of(type, false);
+            if (box != null) {
+                return value -> text(box.unbox(value));
             }
             RecordComponent only = onlyComponent(type);
             if (only == null) {
@@ -118,6 +123,11 @@ final class KeyValues {
         Class<?> type = ClassUtils.resolvePrimitiveIfNecessary(declared.toClass());
         boolean usersInterface = type.isInterface() && !type.getName().startsWith("java.");
         if (scalarFormat(type) != null || usersInterface || SAMPLES.stream().anyMatch(type::isAssignableFrom)) {
+            return;
+        }
+        ValueClass box = ValueClass.of(type, false);
+        if (box != null) {
+            checkSingle(ResolvableType.forMethodReturnType(box.unboxer()), enclosingRecords);
             return;
         }
         RecordComponent only = onlyComponent(type);

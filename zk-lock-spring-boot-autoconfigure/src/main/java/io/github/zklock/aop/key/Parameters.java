@@ -1,8 +1,10 @@
 package io.github.zklock.aop.key;
 
 import io.github.zklock.aop.check.Declaration;
+import io.github.zklock.aop.check.KotlinMethods;
 import io.github.zklock.aop.check.Mistake;
 import io.github.zklock.aop.check.Names;
+import io.github.zklock.aop.check.ValueClass;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.ResolvableType;
@@ -23,10 +25,10 @@ public final class Parameters {
         return names != null ? names : List.of();
     }
 
-    int indexOf(String name) {
+    private int indexOf(String name) {
         int position = declaration.positionOf(name);
         if (position >= 0) {
-            int count = declaration.method().getParameterCount();
+            int count = KotlinMethods.parameterCount(declaration.method());
             if (position >= count) {
                 throw new Mistake(
                         "names #" + name + ", but the method has " + count + " parameter(s)", "Count from #p0.");
@@ -43,10 +45,25 @@ public final class Parameters {
     }
 
     Root root() {
-        return new Root(declaration.method().getName(), ClassUtils.getUserClass(declaration.beanType()));
+        return new Root(
+                KotlinMethods.sourceName(declaration.method()), ClassUtils.getUserClass(declaration.beanType()));
     }
 
-    ResolvableType type(int index) {
+    /**
+     * A parameter's value. That of a Kotlin value class is as the JVM passes it, mostly bare, unless {@code property}
+     * is read from it and belongs to the class.
+     */
+    Value value(String name, @Nullable String property) {
+        int index = indexOf(name);
+        ValueClass value = property != null ? KotlinMethods.valueClassOfParameter(declaration.method(), index) : null;
+        if (property != null && value != null && Property.exists(value.type(), property)) {
+            return new Value(
+                    "#" + name, ResolvableType.forClass(value.type()), arguments -> value.box(arguments[index]));
+        }
+        return new Value("#" + name, type(index), arguments -> arguments[index]);
+    }
+
+    private ResolvableType type(int index) {
         return ResolvableType.forMethodParameter(declaration.method(), index, declaration.beanType());
     }
 }

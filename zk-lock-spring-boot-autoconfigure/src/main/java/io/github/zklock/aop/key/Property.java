@@ -1,7 +1,9 @@
 package io.github.zklock.aop.key;
 
+import io.github.zklock.aop.check.KotlinMethods;
 import io.github.zklock.aop.check.Mistake;
 import io.github.zklock.aop.check.Names;
+import io.github.zklock.aop.check.ValueClass;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
@@ -37,6 +39,10 @@ record Property(ResolvableType type, Function<Object, @Nullable Object> reader) 
                     memberType(getter.getGenericReturnType(), getter.getDeclaringClass(), owner),
                     bean -> ReflectionUtils.invokeMethod(callable, bean));
         }
+        Property boxed = ofValueClass(type, name);
+        if (boxed != null) {
+            return boxed;
+        }
         Field field = ReflectionUtils.findField(type, name);
         if (field != null && Modifier.isPublic(field.getModifiers())) {
             ReflectionUtils.makeAccessible(field);
@@ -45,6 +51,38 @@ record Property(ResolvableType type, Function<Object, @Nullable Object> reader) 
                     bean -> ReflectionUtils.getField(field, bean));
         }
         throw unknown(type, name);
+    }
+
+    /** A Kotlin property whose getter has a suffix, as that of a value class has. Null for any other. */
+    static @Nullable Property ofValueClass(Class<?> owner, String name) {
+        if (!KotlinMethods.isKotlin(owner)) {
+            return null;
+        }
+        List<String> names = List.of("get" + StringUtils.capitalize(name), name);
+        for (Method getter : owner.getMethods()) {
+            String written = KotlinMethods.sourceName(getter);
+            if (isReader(getter)
+                    && !getter.isBridge()
+                    && names.contains(written)
+                    && !written.equals(getter.getName())) {
+                ValueClass value = KotlinMethods.valueClassOfResult(getter);
+                ReflectionUtils.makeAccessible(getter);
+                return new Property(
+                        value != null
+                                ? ResolvableType.forClass(value.type())
+                                : ResolvableType.forMethodReturnType(getter, owner),
+                        bean -> {
+                            Object read = ReflectionUtils.invokeMethod(getter, bean);
+                            return value != null ? value.box(read) : read;
+                        });
+            }
+        }
+        return null;
+    }
+
+    /** Whether {@link #find} would find a getter. */
+    static boolean exists(Class<?> owner, String name) {
+        return getter(owner, name) != null || ofValueClass(owner, name) != null;
     }
 
     static ResolvableType memberType(Type generic, Class<?> declaringClass, ResolvableType owner) {
@@ -106,7 +144,8 @@ record Property(ResolvableType type, Function<Object, @Nullable Object> reader) 
     private static List<String> namesOf(Class<?> type) {
         List<String> names = new ArrayList<>();
         for (Method method : ReflectionUtils.getAllDeclaredMethods(type)) {
-            String name = StringUtils.uncapitalize(method.getName().replaceFirst("^(get|is)(?=\\p{Lu})", ""));
+            String name =
+                    StringUtils.uncapitalize(KotlinMethods.sourceName(method).replaceFirst("^(get|is)(?=\\p{Lu})", ""));
             if (isReader(method) && !ReflectionUtils.isObjectMethod(method)) {
                 names.add(name);
             }

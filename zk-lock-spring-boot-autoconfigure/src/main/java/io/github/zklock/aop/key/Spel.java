@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.config.ConfigurableBeanFactory;
 import org.springframework.context.expression.BeanFactoryResolver;
+import org.springframework.core.KotlinDetector;
 import org.springframework.expression.EvaluationException;
 import org.springframework.expression.ParseException;
 import org.springframework.expression.TypedValue;
@@ -34,6 +35,9 @@ public final class Spel {
 
     public Spel(ConfigurableBeanFactory beans) {
         this.beans = beans;
+        if (KotlinDetector.isKotlinReflectPresent()) {
+            shared.addPropertyAccessor(new ValueClassAccessor());
+        }
         shared.setBeanResolver(new BeanFactoryResolver(beans));
         shared.setTypeLocator(new StandardTypeLocator(beans.getBeanClassLoader()));
     }
@@ -80,12 +84,12 @@ public final class Spel {
     }
 
     private Value compile(SpelNode node, Parameters parameters) {
-        Map<String, Integer> positions = new HashMap<>();
-        resolveNames(node, parameters, positions);
+        Map<String, Value> variables = new HashMap<>();
+        resolveNames(node, null, parameters, variables);
         TypedValue root = new TypedValue(parameters.root());
         return new Value("#{" + node.toStringAST() + "}", SpelTypes.check(node, parameters), arguments -> {
             try {
-                return node.getValue(new ExpressionState(new Arguments(positions, arguments), root, configuration));
+                return node.getValue(new ExpressionState(new Arguments(variables, arguments), root, configuration));
             } catch (EvaluationException e) {
                 // The message may repeat an argument.
                 throw new Mistake("failed: " + Text.quote(e.getSimpleMessage()), "Check the argument before the call.");
@@ -93,25 +97,29 @@ public final class Spel {
         });
     }
 
-    private void resolveNames(SpelNode node, Parameters parameters, Map<String, Integer> positions) {
+    private void resolveNames(
+            SpelNode node, @Nullable String property, Parameters parameters, Map<String, Value> variables) {
         if (node instanceof VariableReference && !node.toStringAST().matches("#this|#root")) {
-            positions.computeIfAbsent(node.toStringAST().substring(1), parameters::indexOf);
+            String name = node.toStringAST().substring(1);
+            if (property != null || !variables.containsKey(name)) {
+                variables.put(name, parameters.value(name, property));
+            }
         } else if (node instanceof BeanReference bean && !beans.containsBean(bean.getName())) {
             throw new Mistake("names no bean \"" + bean.getName() + "\"", "Correct the name.");
         }
         for (int i = 0; i < node.getChildCount(); i++) {
-            resolveNames(node.getChild(i), parameters, positions);
+            resolveNames(node.getChild(i), i == 0 ? SpelTypes.firstProperty(node) : null, parameters, variables);
         }
     }
 
     /** One call's variables, over resolvers whose caches all calls share. */
     private final class Arguments extends StandardEvaluationContext {
 
-        private final Map<String, Integer> positions;
+        private final Map<String, Value> variables;
         private final @Nullable Object[] arguments;
 
-        Arguments(Map<String, Integer> positions, @Nullable Object[] arguments) {
-            this.positions = positions;
+        Arguments(Map<String, Value> variables, @Nullable Object[] arguments) {
+            this.variables = variables;
             this.arguments = arguments;
             setPropertyAccessors(shared.getPropertyAccessors());
             setMethodResolvers(shared.getMethodResolvers());
@@ -122,8 +130,8 @@ public final class Spel {
 
         @Override
         public @Nullable Object lookupVariable(String name) {
-            Integer position = positions.get(name);
-            return position != null ? arguments[position] : null;
+            Value variable = variables.get(name);
+            return variable != null ? variable.read(arguments) : null;
         }
     }
 }

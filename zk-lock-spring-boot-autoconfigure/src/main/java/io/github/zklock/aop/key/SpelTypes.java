@@ -8,6 +8,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.springframework.core.ResolvableType;
 import org.springframework.expression.spel.SpelNode;
 import org.springframework.expression.spel.ast.CompoundExpression;
@@ -27,11 +28,22 @@ final class SpelTypes {
 
     /** Returns the expression's type, or {@code Object} when only a call can tell. */
     static ResolvableType check(SpelNode node, Parameters parameters) {
+        return check(node, null, parameters);
+    }
+
+    /** The property that an expression such as {@code #order.id} reads from its first part, or null. */
+    static @Nullable String firstProperty(SpelNode node) {
+        return node instanceof CompoundExpression && node.getChild(1) instanceof PropertyOrFieldReference property
+                ? property.getName()
+                : null;
+    }
+
+    private static ResolvableType check(SpelNode node, @Nullable String property, Parameters parameters) {
         if (node instanceof VariableReference && node.toStringAST().equals("#root")) {
             return ResolvableType.forClass(Root.class);
         }
         if (node instanceof VariableReference && !node.toStringAST().equals("#this")) {
-            return parameters.type(parameters.indexOf(node.toStringAST().substring(1)));
+            return parameters.value(node.toStringAST().substring(1), property).type();
         }
         if (node instanceof Literal literal && literal.getLiteralValue().getValue() != null) {
             return ResolvableType.forInstance(literal.getLiteralValue().getValue());
@@ -42,7 +54,7 @@ final class SpelTypes {
                     "Start a parameter with # and a bean with @, and put text in single quotes.");
         }
         if (node instanceof CompoundExpression) {
-            ResolvableType type = check(node.getChild(0), parameters);
+            ResolvableType type = check(node.getChild(0), firstProperty(node), parameters);
             for (int i = 1; i < node.getChildCount() && type.toClass() != Object.class; i++) {
                 type = step(type, node.getChild(i));
             }

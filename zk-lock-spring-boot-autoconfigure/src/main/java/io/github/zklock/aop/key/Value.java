@@ -19,20 +19,19 @@ record Value(String source, ResolvableType type, Function<@Nullable Object[], @N
     /** Compiles {@code parameter.property.property}. A null on the way gives null. */
     static Value path(String path, Parameters parameters) {
         String[] steps = path.split("\\.", -1);
-        Value value = variable(steps[0], parameters);
+        Value value = variable(steps[0], steps.length > 1 ? steps[1] : null, parameters);
         for (int i = 1; i < steps.length; i++) {
             value = value.property(steps[i]);
         }
         return value;
     }
 
-    private static Value variable(String name, Parameters parameters) {
+    private static Value variable(String name, @Nullable String property, Parameters parameters) {
         if (name.equals("root") && !parameters.names().contains(name)) {
             Root root = parameters.root();
             return new Value("#root", ResolvableType.forClass(Root.class), arguments -> root);
         }
-        int index = parameters.indexOf(name);
-        return new Value("#" + name, parameters.type(index), arguments -> arguments[index]);
+        return parameters.value(name, property);
     }
 
     @Nullable

@@ -24,17 +24,27 @@ import org.jspecify.annotations.Nullable;
 final class Admission {
 
     /**
+     * What the thread that made a call holds.
+     *
+     * @param keys its {@link ThreadScope}
+     * @param hold gives a way into the hold that the template has for it, or null
+     */
+    record Caller(@Nullable KeyScope keys, Supplier<@Nullable HeldLock> hold) {}
+
+    /**
      * What is held around a call.
      *
      * @param calls the keys of the reactive calls that it is part of
      * @param transaction the keys of its caller's reactive transaction
-     * @param thread gives a way into the hold of the thread that made the call, or null
      */
-    record Surroundings(@Nullable KeyScope calls, @Nullable KeyScope transaction, Supplier<@Nullable HeldLock> thread) {
+    record Surroundings(@Nullable KeyScope calls, @Nullable KeyScope transaction, Caller caller) {
 
         @Nullable
         KeyScope scopeOf(String key) {
             KeyScope call = calls != null ? calls.having(key) : null;
+            if (call == null && caller.keys != null) {
+                call = caller.keys.having(key);
+            }
             return call != null ? call : transaction;
         }
     }
@@ -47,6 +57,7 @@ final class Admission {
     private final Map<String, SharedHold> held = new TreeMap<>();
     private final CompletableFuture<Void> done = new CompletableFuture<>();
     private final CompletableFuture<CallHold> result = new CompletableFuture<>();
+    private boolean takesNewKeys = true;
 
     private Admission(LockSource locks, KeyRewrite rewrite, Surroundings around) {
         this.locks = locks;
@@ -65,6 +76,19 @@ final class Admission {
             return CompletableFuture.failedFuture(failure);
         }
         Admission admission = new Admission(locks, rewrite, around);
+        admission.awaitTurn();
+        return admission.result;
+    }
+
+    /** Waits for the call's turn at those of its keys that are in {@code scope}, and takes no others. Null for none. */
+    static @Nullable CompletableFuture<CallHold> reenter(LockSource locks, LockRequest request, KeyScope scope) {
+        KeyRewrite rewrite = ZkLockTemplate.rewrite(locks.template(), request);
+        if (!scope.hasAnyOf(rewrite.request())) {
+            return null;
+        }
+        Admission admission =
+                new Admission(locks, rewrite, new Surroundings(scope, null, new Caller(null, () -> null)));
+        admission.takesNewKeys = false;
         admission.awaitTurn();
         return admission.result;
     }
@@ -104,8 +128,8 @@ final class Admission {
     private void enter(LockRequest timed) {
         try {
             List<LockRequest.Claim> missing = reenter();
-            HeldLock lent = missing.isEmpty() ? null : around.thread.get();
-            if (missing.isEmpty() || lent != null) {
+            HeldLock lent = missing.isEmpty() ? null : around.caller.hold.get();
+            if (missing.isEmpty() || lent != null || !takesNewKeys) {
                 admit(lent, missing);
                 return;
             }

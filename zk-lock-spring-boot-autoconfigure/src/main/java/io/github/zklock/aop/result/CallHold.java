@@ -102,6 +102,11 @@ final class CallHold implements HeldLock {
         return () -> scopes.forEach(Scope::close);
     }
 
+    /** Like {@link #makeCurrent}, but the thread does not re-enter the keys. */
+    Scope makeCurrentOnly() {
+        return HeldLock.super.makeCurrent();
+    }
+
     @Override
     public void close() {
         try {

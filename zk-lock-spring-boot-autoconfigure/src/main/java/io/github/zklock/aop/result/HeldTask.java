@@ -4,8 +4,8 @@ import io.github.zklock.HeldLock;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
+import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
@@ -21,8 +21,7 @@ import org.springframework.util.ReflectionUtils;
 final class HeldTask implements InvocationHandler {
 
     /** The servlet containers' own timeout for an asynchronous request, after which its task is dropped. */
-    private static final Executor NEVER_STARTED =
-            CompletableFuture.delayedExecutor(30, TimeUnit.SECONDS, Runnable::run);
+    static final Duration PATIENCE = Duration.ofSeconds(30);
 
     private final Object task;
     private final AtomicReference<@Nullable HeldLock> passed;
@@ -34,14 +33,17 @@ final class HeldTask implements InvocationHandler {
         this.anew = anew;
     }
 
-    static Object of(Object task, Class<?> contract, @Nullable HeldLock hold, Supplier<HeldLock> anew) {
+    /** @param patience how long the hold waits for the first run */
+    static Object of(
+            Object task, Class<?> contract, @Nullable HeldLock hold, Supplier<HeldLock> anew, Duration patience) {
         AtomicReference<@Nullable HeldLock> passed = new AtomicReference<>(hold);
-        NEVER_STARTED.execute(() -> {
-            HeldLock unused = passed.getAndSet(null);
-            if (unused != null) {
-                unused.closeAsync();
-            }
-        });
+        CompletableFuture.delayedExecutor(patience.toNanos(), TimeUnit.NANOSECONDS, Runnable::run)
+                .execute(() -> {
+                    HeldLock unused = passed.getAndSet(null);
+                    if (unused != null) {
+                        unused.closeAsync();
+                    }
+                });
         return Proxy.newProxyInstance(
                 task.getClass().getClassLoader(), new Class<?>[] {contract}, new HeldTask(task, passed, anew));
     }

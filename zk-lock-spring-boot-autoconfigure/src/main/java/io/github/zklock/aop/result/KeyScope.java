@@ -1,5 +1,6 @@
 package io.github.zklock.aop.result;
 
+import io.github.zklock.LockRequest;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -65,6 +66,10 @@ final class KeyScope {
             return this;
         }
         return outer != null ? outer.having(key) : null;
+    }
+
+    boolean hasAnyOf(LockRequest request) {
+        return request.claims().stream().anyMatch(claim -> having(claim.key()) != null);
     }
 
     @Nullable

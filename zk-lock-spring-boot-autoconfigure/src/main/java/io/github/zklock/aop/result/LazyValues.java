@@ -148,7 +148,7 @@ public final class LazyValues {
         // Unlike hasNext, this keeps a flatMap from buffering an endless inner stream.
         source.forEachRemaining(element -> {
             if (elements.size() == LIMIT) {
-                throw new IllegalStateException("@ZkLock on " + call.method() + ": its result has more than " + LIMIT
+                throw new IllegalStateException("The result of " + call.method() + " has more than " + LIMIT
                         + " elements, which are read while the lock is held. Consume them in the method, or return a"
                         + " Flux.");
             }

@@ -16,6 +16,9 @@ import org.springframework.core.task.TaskDecorator;
  */
 public record LockSource(DistributedLockTemplate template, Duration defaultWait, TaskDecorator decorator) {
 
+    /** The default of {@code zk.lock.wait-for}. */
+    public static final Duration USUAL_WAIT = Duration.ofSeconds(30);
+
     /** Waits on this thread. The hold must be closed or detached before the caller returns. */
     HeldLock acquire(LockRequest request) {
         return ZkLockTemplate.acquireForBlock(template, request);
@@ -38,7 +41,17 @@ public record LockSource(DistributedLockTemplate template, Duration defaultWait,
         }
     }
 
+    /** Runs {@code body} with the hold current, and open to the calls that it makes. */
+    @Nullable
+    Object callUnder(CallHold lock, Body body) throws Throwable {
+        boolean knownToTemplate = canDetach() && ThreadScope.current() == null;
+        try (HeldLock.Scope current = lock.makeCurrent();
+                HeldLock.Scope keys = knownToTemplate ? null : ThreadScope.add(lock.byKey)) {
+            return body.call();
+        }
+    }
+
     Duration waitOf(LockRequest request) {
-        return request.waitFor().orElse(defaultWait);
+        return request.waitFor().orElse(request.holdAtLeast().isZero() ? defaultWait : Duration.ZERO);
     }
 }

@@ -11,7 +11,7 @@ public final class LockedCalls {
         return switch (call.kind()) {
             case PLAIN, WORKER_FUTURE -> BlockingCall.run(call, locks);
             case STAGE -> LockedStage.start(call, locks);
-            case MONO, FLUX -> LockedPublisher.of(call, locks);
+            case MONO, FLUX, COROUTINE, FLOW, SUSPENDING_FLOW -> LockedPublisher.of(call, locks);
         };
     }
 

@@ -7,7 +7,6 @@ import io.github.zklock.engine.format.Text;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
 import org.springframework.util.ClassUtils;
@@ -16,6 +15,7 @@ import reactor.core.Disposables;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.FluxSink;
 import reactor.core.publisher.Mono;
+import reactor.util.context.Context;
 
 /**
  * One subscription to a locked {@link Mono} or {@link Flux}: waits with no thread, calls the method, and releases
@@ -23,6 +23,7 @@ import reactor.core.publisher.Mono;
  *
  * <p>A cancelled publisher says nothing more, even while its work runs on. So a Mono is not cancelled but left to end.
  * A Flux may be endless, and a Mono must not outlive its caller's transaction: those are told that the lock is lost.
+ * A coroutine's end can be seen, so it is cancelled at once and keeps the lock until then.
  */
 @SuppressWarnings("FutureReturnValueIgnored") // Every outcome ends up in the subscriber, unless that has left.
 final class LockedPublisher {
@@ -54,12 +55,15 @@ final class LockedPublisher {
     private final CompletableFuture<Void> methodReturned;
     private final Relay work;
     private final KeyScope scope;
+    private final CoroutineWatch coroutines;
+    private final LockSource locks;
     private final AtomicReference<Phase> phase = new AtomicReference<>(Phase.WORKING);
     private final Disposable.Swap grace = Disposables.swap();
     private volatile CompletableFuture<Void> ownTransaction = CompletableFuture.completedFuture(null);
 
     private LockedPublisher(
             GuardedCall call,
+            LockSource locks,
             FluxSink<Object> sink,
             CallHold lock,
             Admission.Surroundings around,
@@ -71,17 +75,22 @@ final class LockedPublisher {
         this.methodReturned = methodReturned;
         this.work = new Relay(sink, this::ended);
         this.scope = new KeyScope(around.calls());
+        this.locks = locks;
+        this.coroutines = new CoroutineWatch(lock, scope, sink.contextView().getOrDefault(CoroutineWatch.class, null));
         scope.addAll(lock.byKey);
     }
 
     // These two return Object, so that their callers link where Reactor is missing.
     static Object of(GuardedCall call, LockSource locks) {
-        Supplier<@Nullable HeldLock> callersHold = locks.callersHold(call);
+        // A coroutine's keys come with the subscriber's context, and only to calls that it waits for.
+        ThreadScope thread = call.isDirect() ? ThreadScope.current() : null;
+        Admission.Caller caller = new Admission.Caller(
+                thread != null && !thread.inCoroutine() ? thread.keys() : null, locks.callersHold(call));
         return shaped(call.kind(), Flux.defer(() -> {
             LockRequest request = call.request();
             return request != null
-                    ? Flux.create(sink -> subscribe(call, locks, request, callersHold, sink))
-                    : calling(call, call::proceedLater).contextWrite(context -> context.delete(call.method()));
+                    ? Flux.create(sink -> subscribe(call, locks, request, caller, sink))
+                    : calling(call, call::proceedLater).contextWrite(context -> unlocked(call, context));
         }));
     }
 
@@ -94,24 +103,29 @@ final class LockedPublisher {
                 kind,
                 Flux.deferContextual(context -> context.<LockedPublisher>getOrEmpty(method)
                         .map(subscription -> subscription.inTransaction(body))
-                        .orElseGet(() -> publisherOf(body))));
+                        .orElseGet(() -> publisherOf(kind, body))));
     }
 
     private static Object shaped(ResultKind kind, Flux<Object> flux) {
-        return kind == ResultKind.MONO ? flux.singleOrEmpty() : flux;
+        return switch (kind) {
+            case MONO, COROUTINE -> flux.singleOrEmpty();
+            case FLOW -> Coroutines.flowOf(flux);
+            default -> flux;
+        };
+    }
+
+    private static Context unlocked(GuardedCall call, Context context) {
+        CoroutineWatch outer = context.getOrDefault(CoroutineWatch.class, null);
+        return (outer != null ? context.put(CoroutineWatch.class, outer.inner()) : context).delete(call.method());
     }
 
     private static void subscribe(
-            GuardedCall call,
-            LockSource locks,
-            LockRequest request,
-            Supplier<@Nullable HeldLock> callersHold,
-            FluxSink<Object> sink) {
+            GuardedCall call, LockSource locks, LockRequest request, Admission.Caller caller, FluxSink<Object> sink) {
         CallersTransaction transaction = HAS_TRANSACTIONS ? ReactiveKeys.of(sink.contextView()) : null;
         Admission.Surroundings around = new Admission.Surroundings(
                 sink.contextView().getOrDefault(KeyScope.class, null),
                 transaction != null ? transaction.scope() : null,
-                callersHold);
+                caller);
         PendingLock pending = new PendingLock(locks, request, around);
         CompletableFuture<Void> left = new CompletableFuture<>();
         left.thenRun(pending::stopWaiting);
@@ -125,12 +139,12 @@ final class LockedPublisher {
                     if (transaction != null && request.untilTransactionEnds()) {
                         transaction.keep(lock);
                     }
-                    new LockedPublisher(call, sink, lock, around, pending.handled).run(left);
+                    new LockedPublisher(call, locks, sink, lock, around, pending.handled).run(left);
                 },
                 failure -> {
                     Relay answer = new Relay(sink, outcome -> Relay.end(sink, outcome));
                     left.thenRun(answer::cancel);
-                    answer.follow(publisherOf(() -> Outcomes.refused(call, failure)));
+                    answer.follow(publisherOf(call.kind(), () -> Outcomes.refused(call, failure)));
                 },
                 failure -> Relay.end(sink, failure));
     }
@@ -142,6 +156,7 @@ final class LockedPublisher {
                 .mapNotNull(element -> LazyValues.settle(element, call, null))
                 .contextWrite(context -> context.put(HeldLock.class, lock)
                         .put(KeyScope.class, scope)
+                        .put(CoroutineWatch.class, coroutines)
                         .put(call.method(), this)));
     }
 
@@ -149,13 +164,12 @@ final class LockedPublisher {
         if (sink.isCancelled() || phase.get() == Phase.STOPPED) {
             throw stopped();
         }
-        try (HeldLock.Scope ignored = lock.makeCurrent()) {
-            return body.call();
-        }
+        // That call only prepares a coroutine, which brings the hold to its own threads.
+        return call.kind().isSuspending() ? body.call() : locks.callUnder(lock, body);
     }
 
     private Flux<Object> inTransaction(Body method) {
-        Flux<Object> body = Relay.of(Flux.defer(() -> publisherOf(() -> under(method))));
+        Flux<Object> body = Relay.of(Flux.defer(() -> publisherOf(call.kind(), () -> under(method))));
         if (!HAS_TRANSACTIONS) {
             return body;
         }
@@ -190,7 +204,8 @@ final class LockedPublisher {
 
     private void stop() {
         if (phase.compareAndSet(Phase.WORKING, Phase.STOPPED)) {
-            CompletableFuture<Void> told = lock.giveUp();
+            CompletableFuture<Void> told =
+                    call.kind().isKotlin() ? CompletableFuture.completedFuture(null) : lock.giveUp();
             work.cancel();
             CompletableFuture.allOf(told, methodReturned, ownTransaction)
                     .whenComplete((nothing, ignored) -> release(stopped(), false));
@@ -206,29 +221,38 @@ final class LockedPublisher {
 
     private void release(@Nullable Throwable failure, boolean committed) {
         grace.dispose();
-        scope.clear();
-        Outcomes.after(lock.closeAsync(), failure)
+        CompletableFuture<Void> released = coroutines.ended().thenCompose(nothing -> {
+            scope.clear();
+            return lock.closeAsync();
+        });
+        Outcomes.after(released, failure)
                 .whenComplete((nothing, outcome) -> Relay.end(sink, committed && failure == null ? null : outcome));
     }
 
     private LockLostException stopped() {
         return new LockLostException(
-                lock.key(), "Lock " + Text.quote(lock.key()) + " was lost, so its publisher was stopped.");
+                lock.key(),
+                "Lock " + Text.quote(lock.key()) + " was lost, so its "
+                        + (call.kind().isKotlin() ? "coroutine" : "publisher") + " was stopped.");
     }
 
     private static Flux<Object> calling(GuardedCall call, Body body) {
         Object outer = CALLING.get();
         CALLING.set(call.method());
         try {
-            return publisherOf(body);
+            return publisherOf(call.kind(), body);
         } finally {
             CALLING.set(outer);
         }
     }
 
-    private static Flux<Object> publisherOf(Body body) {
+    private static Flux<Object> publisherOf(ResultKind kind, Body body) {
         try {
-            return body.call() instanceof Publisher<?> publisher ? Flux.from(publisher) : Flux.empty();
+            Object result = body.call();
+            if (kind == ResultKind.FLOW && result != null) {
+                return Coroutines.fluxOf(result);
+            }
+            return result instanceof Publisher<?> publisher ? Flux.from(publisher) : Flux.empty();
         } catch (Throwable failure) {
             return Flux.error(failure);
         }

@@ -2,6 +2,7 @@ package io.github.zklock.aop.result;
 
 import io.github.zklock.HeldLock;
 import io.github.zklock.LockRequest;
+import io.github.zklock.template.ZkLockTemplate;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.function.Supplier;
@@ -32,12 +33,22 @@ final class LockedStage {
             return call.proceed();
         }
         LockedStage stage = new LockedStage(call);
-        if (locks.canDetach() && !EventLoops.runThis()) {
+        ThreadScope scope = ThreadScope.current();
+        // An application's own template may make another key of the same text for a call from another bean.
+        ThreadScope thread = scope != null && (scope.inCoroutine() || call.isDirect()) ? scope : null;
+        if (locks.canDetach() && !EventLoops.runThis() && !isAround(thread, locks, request)) {
             stage.onThisThread(locks, request);
         } else {
-            stage.withNoThread(locks, request);
+            stage.withNoThread(locks, request, thread != null ? thread.keys() : null);
         }
         return stage.result;
+    }
+
+    private static boolean isAround(@Nullable ThreadScope thread, LockSource locks, LockRequest request) {
+        return thread != null
+                && thread.keys()
+                        .hasAnyOf(ZkLockTemplate.rewrite(locks.template(), request)
+                                .request());
     }
 
     private void onThisThread(LockSource locks, LockRequest request) {
@@ -58,20 +69,14 @@ final class LockedStage {
         }
     }
 
-    private void withNoThread(LockSource locks, LockRequest request) {
-        PendingLock pending =
-                new PendingLock(locks, request, new Admission.Surroundings(null, null, locks.callersHold(call)));
+    private void withNoThread(LockSource locks, LockRequest request, @Nullable KeyScope around) {
+        Admission.Caller caller = new Admission.Caller(around, locks.callersHold(call));
+        PendingLock pending = new PendingLock(locks, request, new Admission.Surroundings(null, null, caller));
         result.whenComplete((value, failure) -> pending.stopWaiting());
         pending.whenDecided(
-                lock -> finishAfter(settled(run(() -> proceedUnder(lock))), lock::closeAsync),
+                lock -> finishAfter(settled(run(() -> locks.callUnder(lock, call::proceedLater))), lock::closeAsync),
                 this::refuse,
                 failure -> finish(null, failure));
-    }
-
-    private @Nullable Object proceedUnder(HeldLock lock) throws Throwable {
-        try (HeldLock.Scope ignored = lock.makeCurrent()) {
-            return call.proceedLater();
-        }
     }
 
     private void refuse(Throwable failure) {

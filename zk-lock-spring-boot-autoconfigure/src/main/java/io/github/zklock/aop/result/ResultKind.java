@@ -11,9 +11,26 @@ public enum ResultKind {
     /** With each subscription. */
     MONO,
     /** With each subscription. */
-    FLUX;
+    FLUX,
+
+    /** With the coroutine of a suspending function, which Spring's advice sees as a Mono. */
+    COROUTINE,
+
+    /** With each collection of Kotlin's flow. */
+    FLOW,
+
+    /** With each collection of a suspending function's flow, which Spring's advice sees as a Flux. */
+    SUSPENDING_FLOW;
 
     public boolean isPublisher() {
-        return this == MONO || this == FLUX;
+        return this == MONO || this == FLUX || isKotlin();
+    }
+
+    public boolean isSuspending() {
+        return this == COROUTINE || this == SUSPENDING_FLOW;
+    }
+
+    public boolean isKotlin() {
+        return this == FLOW || isSuspending();
     }
 }

@@ -30,6 +30,11 @@ final class SharedHold {
         return users.getAndUpdate(count -> count == 0 ? 0 : count + 1) > 0;
     }
 
+    /** Ends the one use there is, and leaves the closing to the caller. False when there are others. */
+    boolean leaveIfAlone() {
+        return users.compareAndSet(1, 0);
+    }
+
     /** Fails when the lock was lost. */
     CompletableFuture<Void> release() {
         boolean intact = lock.isHeld();
