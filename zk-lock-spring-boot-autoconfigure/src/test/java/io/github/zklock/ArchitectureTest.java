@@ -38,7 +38,7 @@ class ArchitectureTest {
             "template.transaction",
             "engine",
             "engine.call",
-            "engine.key",
+            "engine.key engine.waits",
             "engine.session",
             "engine.wire",
             "engine.runtime",
@@ -90,7 +90,9 @@ class ArchitectureTest {
 
     @Test
     void protocolTakesItsTimeAndItsWireFromOutside() {
-        String[] protocol = {"..engine.call..", "..engine.key..", "..engine.session..", "..engine.format.."};
+        String[] protocol = {
+            "..engine.call..", "..engine.key..", "..engine.waits..", "..engine.session..", "..engine.format.."
+        };
         noClasses()
                 .that()
                 .resideInAnyPackage(protocol)

@@ -1,6 +1,7 @@
 package io.github.zklock.engine;
 
 import io.github.zklock.engine.call.Calls;
+import io.github.zklock.engine.call.LongWaits;
 import io.github.zklock.engine.key.KeyTable;
 import io.github.zklock.engine.runtime.Agenda;
 import io.github.zklock.engine.runtime.Clock;
@@ -35,6 +36,7 @@ final class EngineParts implements EngineLock.Engine {
     private final Clock clock;
     private final Outbox outbox;
     private final Agenda agenda;
+    private final LongWaits longWaits;
     private long slowTickAt;
     private boolean closed;
 
@@ -47,7 +49,8 @@ final class EngineParts implements EngineLock.Engine {
         this.session = new Session(lock, clock, connector.settings().sessionTimeout());
         this.keeper = new SessionKeeper(session, connector, room, clock, outbox, root);
         this.keys = new KeyTable(session, room, connector, platform, agenda, root, settings.sweepAfter());
-        this.calls = new Calls(session, room, keys, agenda, outbox, clock, connector.settings());
+        this.longWaits = new LongWaits(session, keys, connector, root, clock.now());
+        this.calls = new Calls(session, room, keys, longWaits, agenda, outbox, clock, connector.settings());
         this.slowTickAt = clock.now();
     }
 
@@ -63,7 +66,7 @@ final class EngineParts implements EngineLock.Engine {
         keys.tick(now, slow);
         if (slow) {
             slowTickAt = now;
-            calls.breakDeadlocks();
+            longWaits.tick(now, calls::settle);
         }
     }
 

@@ -22,6 +22,7 @@ public final class Violations {
         FREE_KEY_IS_NEVER_BUSY,
         SHORT_WAIT_IS_ANSWERED_SOON,
         IDLE_NODE_IS_LAZY,
+        DEADLOCK_HAS_EXISTED,
         NO_FAILURE_WITHOUT_A_FAULT
     }
 

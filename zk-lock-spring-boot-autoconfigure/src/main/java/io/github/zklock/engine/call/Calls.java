@@ -33,7 +33,7 @@ public final class Calls {
     private final long connectionTimeout;
     private final OpenCalls open = new OpenCalls();
     private final RoomLine roomLine;
-    private final DeadlockDetector deadlocks = new DeadlockDetector();
+    private final LongWaits longWaits;
     private final Acquisition.Host host = new Host();
     private boolean stopping;
     private boolean closed;
@@ -42,12 +42,14 @@ public final class Calls {
             Session session,
             SessionRoom room,
             KeyTable keys,
+            LongWaits longWaits,
             Agenda agenda,
             Outbox outbox,
             Clock clock,
             Connector.Settings settings) {
         this.session = session;
         this.keys = keys;
+        this.longWaits = longWaits;
         this.agenda = agenda;
         this.outbox = outbox;
         this.clock = clock;
@@ -126,7 +128,7 @@ public final class Calls {
                     .findFirst()
                     .map(first -> ((Ticket) first).describe(now))
                     .orElse(null);
-            call.fail(busy.key(), Failures.busy(waited, busy.queue, holder));
+            call.fail(busy.key(), Failures.busy(waited, busy.queue, holder, longWaits.sightingOf(busy.queue), now));
         } else if (answering && roomLine.contains(call)) {
             fail(call, Failures.noRoom());
         } else {
@@ -203,12 +205,6 @@ public final class Calls {
         } while (keys.flush());
     }
 
-    public void breakDeadlocks() {
-        do {
-            settle();
-        } while (deadlocks.breakOneCycle());
-    }
-
     /** At most {@code limit} callers on keys that start with {@code prefix}, holders first. A lost hold is none. */
     public List<LocalClaim> claims(String prefix, int limit) {
         long now = clock.now();
@@ -242,7 +238,7 @@ public final class Calls {
     /** Fails every wait and loses every hold, without touching any key. */
     public void abortAll(Unavailable why) {
         roomLine.clear();
-        deadlocks.clear();
+        longWaits.clear();
         open.abortAll(why);
     }
 
@@ -282,8 +278,6 @@ public final class Calls {
                 timeOut(call, clock.now());
             } else if (stopping) {
                 fail(call, Failures.shuttingDown());
-            } else if (call.caller != null && call.caller.holdsKeys()) {
-                deadlocks.suspect(call);
             }
         }
 

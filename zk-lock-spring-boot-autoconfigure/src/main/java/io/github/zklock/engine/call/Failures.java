@@ -8,6 +8,7 @@ import io.github.zklock.engine.format.Text;
 import io.github.zklock.engine.key.KeyQueue;
 import io.github.zklock.engine.session.SessionRoom;
 import io.github.zklock.engine.session.Unavailable;
+import io.github.zklock.engine.waits.Sighting;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
@@ -22,7 +23,8 @@ final class Failures {
     private Failures() {}
 
     /** A key that is blocked for good is not busy: a skip or a fallback would hide that. */
-    static Failure busy(Duration waited, KeyQueue queue, @Nullable LocalClaim holder) {
+    static Failure busy(
+            Duration waited, KeyQueue queue, @Nullable LocalClaim holder, @Nullable Sighting seen, long now) {
         Unavailable obstacle = queue.obstacle();
         if (obstacle != null) {
             return unavailable(obstacle);
@@ -31,8 +33,11 @@ final class Failures {
         String rivals = queue.describeRivals();
         return key -> {
             String state = waited.isZero() ? " is busy: " : " was still busy after " + Text.duration(waited) + ": ";
-            return new LockTimeoutException(
-                    key, lock(key) + state + (holder == null ? rivals : describe(holder, waiting)) + ".");
+            String waiters = ", with " + (seen == null ? waiting + " waiting here" : seen.describeWaiters(waiting));
+            String who = holder != null
+                    ? describe(holder) + waiters
+                    : seen != null ? seen.describeHolder(now) + waiters : rivals;
+            return new LockTimeoutException(key, lock(key) + state + who + ".");
         };
     }
 
@@ -66,10 +71,9 @@ final class Failures {
                 new LockUnavailableException(key, lock(key) + " is unavailable: " + why.reason() + ".", why.cause());
     }
 
-    private static String describe(LocalClaim holder, int waiting) {
+    private static String describe(LocalClaim holder) {
         String who = holder.thread() == null ? "a call" : "thread " + Text.quote(holder.thread());
-        return "held by " + who + " of this instance for " + Text.duration(holder.age()) + ", with " + waiting
-                + " waiting here";
+        return "held by " + who + " of this instance for " + Text.duration(holder.age());
     }
 
     private static String lock(String key) {

@@ -144,6 +144,11 @@ final class Ticket extends Claimant implements Grant {
         return caller;
     }
 
+    /** When it began to hold, or to wait. */
+    long since() {
+        return since;
+    }
+
     boolean isGranted() {
         return state == State.GRANTED;
     }

@@ -10,6 +10,11 @@ public final class FencingTokens {
 
     private FencingTokens() {}
 
+    /** The transaction that first created the node of a token. */
+    public static long zxidOf(long token) {
+        return token >> GRANT_BITS;
+    }
+
     /** The token of a node's grant, which counts from 0. */
     public static long of(long firstZxid, int grant) {
         return (firstZxid << GRANT_BITS) | grant;

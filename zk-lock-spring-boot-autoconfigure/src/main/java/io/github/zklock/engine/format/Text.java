@@ -1,6 +1,8 @@
 package io.github.zklock.engine.format;
 
+import io.github.zklock.Instance;
 import java.time.Duration;
+import java.util.Objects;
 
 /** Writes values into messages and log lines. */
 public final class Text {
@@ -25,6 +27,12 @@ public final class Text {
             }
         });
         return quoted.append('"').toString();
+    }
+
+    /** As in {@code "shop" at "10.0.0.7"}. */
+    public static String instance(Instance instance) {
+        String application = instance.application() == null ? "the instance" : quote(instance.application());
+        return application + " at " + quote(Objects.requireNonNullElse(instance.address(), instance.name()));
     }
 
     /** A duration as people write it in a property: {@code 5s} or {@code 1500ms}. */

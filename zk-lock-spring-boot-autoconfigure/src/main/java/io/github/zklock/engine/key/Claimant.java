@@ -3,6 +3,7 @@ package io.github.zklock.engine.key;
 import io.github.zklock.LockKind;
 import io.github.zklock.engine.session.Lease;
 import io.github.zklock.engine.session.Unavailable;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** One caller's wish for one key, as its {@link KeyQueue} sees it. The news comes under the engine's lock. */
@@ -32,6 +33,11 @@ public abstract class Claimant {
 
     /** Whether its call wants many keys. */
     protected abstract boolean isOneOfMany();
+
+    /** When the node under which it holds the key was sent. */
+    public final long nodeSentAt() {
+        return Objects.requireNonNull(node).sentAt;
+    }
 
     /** It holds the key for as long as {@code term} runs, unless it is {@link #lost} sooner. */
     protected abstract void granted(long token, Lease.Term term, long now);

@@ -10,6 +10,7 @@ import java.util.Collection;
 import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
@@ -68,6 +69,28 @@ public final class KeyQueue {
 
     public Stream<Claimant> holders() {
         return nodes.holding.stream().flatMap(node -> node.holders.stream());
+    }
+
+    /** The holder of each node that has held it longest. */
+    public Stream<Claimant> firstHolders() {
+        return nodes.holding.stream().flatMap(node -> node.holders.stream().limit(1));
+    }
+
+    /** Whether its holders, here or at the last listing, are readers or have permits. */
+    public boolean isHeldShared() {
+        return nodes.holding.isEmpty()
+                ? machine.lookout.rivalsShareTheKey()
+                : !nodes.holding.get(0).kind.isExclusive();
+    }
+
+    /** The number of the node that stands in the cluster's queue for the first waiter. */
+    public OptionalLong place() {
+        OwnNode first = nodes.contender();
+        return first != null && first.hasPlace() ? OptionalLong.of(first.sequence()) : OptionalLong.empty();
+    }
+
+    public String path() {
+        return machine.path;
     }
 
     public boolean movesBriskly(long now) {

@@ -81,6 +81,10 @@ public final class KeyTable {
         instanceData = InstanceData.encode(self);
     }
 
+    public byte[] instanceData() {
+        return instanceData;
+    }
+
     /** The key's queue, to which the caller must add somebody. */
     public KeyQueue queueOf(String key) {
         KeyQueue queue = queues.get(key);

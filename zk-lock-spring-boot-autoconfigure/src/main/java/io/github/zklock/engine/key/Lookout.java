@@ -332,6 +332,10 @@ final class Lookout {
         return rivals.obstacle(keyPath, watches);
     }
 
+    boolean rivalsShareTheKey() {
+        return rivals.shareTheKey();
+    }
+
     String describeRivals() {
         if (rivalsDescribed == null) {
             rivalsDescribed = rivals.describe(watches);

@@ -124,6 +124,10 @@ final class OwnNode {
         markInData = written;
     }
 
+    long sequence() {
+        return Long.parseLong(name.substring(stem.length()));
+    }
+
     boolean isExhausted() {
         return LockNode.isExhausted(name.substring(stem.length()));
     }

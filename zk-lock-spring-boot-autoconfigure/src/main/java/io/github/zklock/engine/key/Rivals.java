@@ -62,6 +62,11 @@ final class Rivals {
         return queue.isEmpty();
     }
 
+    boolean shareTheKey() {
+        return !queue.isEmpty()
+                && QueueOrder.share(queue.get(0).kind(), queue.get(0).kind());
+    }
+
     List<String> namesToWatch() {
         return watched;
     }
@@ -143,8 +148,7 @@ final class Rivals {
         if (first == null || holder.address() == null) {
             return "held by the node " + Text.quote(node) + waiting;
         }
-        String application = holder.application() == null ? "the instance" : Text.quote(holder.application());
-        return "held by " + application + " at " + Text.quote(holder.address()) + ", queued since "
+        return "held by " + Text.instance(holder) + ", queued since "
                 + Instant.ofEpochMilli(NodeOrigin.of(first.data(), first.stat()).time()) + waiting;
     }
 }

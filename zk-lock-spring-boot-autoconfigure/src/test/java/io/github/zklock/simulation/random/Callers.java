@@ -134,7 +134,7 @@ final class Callers {
         LockRequest outerKey = request(anyKind());
         Caller outer = on.ask(outerKey, thread);
         return outer.onGrant(() -> on.host.after(briefly(), () -> {
-            LockRequest innerKey = request(anyKind()).waitFor(Duration.ofSeconds(1));
+            LockRequest innerKey = request(anyKind()).waitFor(Duration.ofSeconds(dice.pick(List.of(1, 1, 2, 5))));
             if (innerKey.key().equals(outerKey.key())) {
                 outer.release();
                 return;

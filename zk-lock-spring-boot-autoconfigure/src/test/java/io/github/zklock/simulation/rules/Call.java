@@ -36,6 +36,15 @@ public final class Call {
     final Duration waitFor;
 
     State state = State.WAITING;
+
+    /** Calls with the same one are nested. */
+    Object thread = this;
+
+    /** When it stopped waiting, and when it stopped holding; the end of time until then. */
+    long waitedUntil = Long.MAX_VALUE;
+
+    long heldUntil = Long.MAX_VALUE;
+
     List<Seat> seats = List.of();
     long session;
     long startedAt;

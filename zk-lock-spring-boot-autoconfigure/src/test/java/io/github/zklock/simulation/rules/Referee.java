@@ -46,6 +46,7 @@ public final class Referee {
                 exclusion,
                 losses,
                 deadlines,
+                new DeadlockRules(violations, everybody),
                 new RefusalRules(weather, conflicts, connectionTimeout, violations, everybody),
                 new IdleNodeRules(stage.agenda(), weather, violations, marksOf),
                 new ProgressRules(stage.agenda(), weather, conflicts, violations));
@@ -80,6 +81,11 @@ public final class Referee {
         return call;
     }
 
+    /** The call is one of several that {@code thread} makes inside each other. */
+    public void nests(Call call, Object thread) {
+        call.thread = thread;
+    }
+
     public void granted(Call call, long session, List<Seat> seats) {
         call.session = session;
         call.seats = seats;
@@ -98,6 +104,8 @@ public final class Referee {
         stage.trace().note(call.host, () -> call + " is " + next);
         State before = call.state;
         call.state = next;
+        call.waitedUntil = Math.min(call.waitedUntil, stage.now());
+        call.heldUntil = next == State.HOLDING ? call.heldUntil : Math.min(call.heldUntil, stage.now());
         if (call.isOver()) {
             call.endedAt = stage.now();
             open.remove(call);

@@ -38,6 +38,9 @@ public final class Caller {
         this.referee = referee;
         Duration waitFor = request.waitFor().orElse(Duration.ofMinutes(1));
         this.call = referee.asks(host, engine.status().sessionTimeout(), request.claims(), waitFor);
+        if (thread != null) {
+            referee.nests(call, thread);
+        }
         this.cancel = engine.acquireAsync(request.claims(), waitFor, thread, this::granted, this::failed);
     }
 

@@ -5,6 +5,7 @@ import static io.github.zklock.simulation.time.Agenda.MILLISECOND;
 import io.github.zklock.LockRequest;
 import io.github.zklock.chaos.Violations.Rule;
 import io.github.zklock.engine.format.NodeMark;
+import io.github.zklock.engine.format.WaitNote;
 import io.github.zklock.simulation.rules.Call;
 import io.github.zklock.simulation.rules.Referee;
 import io.github.zklock.simulation.rules.Weather;
@@ -158,6 +159,9 @@ public final class World {
         run(
                 () -> referee.keys().stream().allMatch(key -> queue(key).isEmpty()),
                 Duration.ofNanos(Weather.LONGEST_IDLE));
+        runUntil(
+                "no note of waits is left",
+                () -> quorum.children(Conditions.ROOT + "/" + WaitNote.FOLDER).isEmpty());
         runFor(Duration.ofNanos(referee.weather.moment));
         checkThatNothingIsLeft();
         List<String> keys = referee.keys();
