@@ -131,6 +131,20 @@ class DashboardTest {
     }
 
     @Test
+    void callersThatWaitOnAnyInstanceAreCounted() {
+        hold(billing, "crowded");
+        List.of(billing, billing, shop, shop, shop).forEach(instance -> {
+            var unused = ask(instance, LockRequest.of("crowded"));
+        });
+
+        browser.open(dashboard);
+
+        browser.awaitText("#keys tbody tr:nth-child(1)", "crowded", "holds", "billing at");
+        browser.awaitText("#keys tbody tr:nth-child(2)", "waits", "3 callers", "shop at");
+        browser.awaitText("#keys tbody tr:nth-child(3)", "waits", "2 callers", "billing at");
+    }
+
+    @Test
     void keysAndNamesStayText() throws Exception {
         String key = "<script>alert(1)</script>\n<b>second line";
         String name = "<img src=x onerror=alert(1)>";

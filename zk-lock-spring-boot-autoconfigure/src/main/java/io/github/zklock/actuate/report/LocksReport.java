@@ -49,16 +49,25 @@ public record LocksReport(
      * The nodes of one key.
      *
      * @param length how many there are, shown or not
+     * @param waiting the callers behind them, for each instance where one has waited a while
      */
-    public record Queue(String key, String path, int length, List<Place> holders, List<Place> waiters) {}
+    public record Queue(String key, String path, int length, List<Place> holders, List<Place> waiters, List<Waiting> waiting) {}
+
+    /**
+     * One instance's callers that wait for a key.
+     *
+     * @param since when the first of them began, by the server's clock
+     */
+    public record Waiting(Instance owner, String session, int callers, Instant since) {}
 
     /**
      * One node in a queue. An instance's threads share it.
      *
      * @param since when it joined the queue, by the server's clock
+     * @param heldSince when its present hold began, by the same clock; absent while it waits
      * @param token the lowest fencing token that it grants
      */
-    public record Place(String path, String kind, Instance owner, String session, Instant since, String token) {}
+    public record Place(String path, String kind, Instance owner, String session, Instant since, @Nullable Instant heldSince, String token) {}
 
     /**
      * One call of this instance.

@@ -33,13 +33,13 @@ final class QueueReader {
     private QueueReader() {}
 
     /** In the order of {@code keys}. A queue that has emptied meanwhile is dropped. */
-    static List<Queue> read(Visit visit, List<UsedKey> keys, LeftOut leftOut) throws Unanswered {
+    static List<Queue> read(Visit visit, List<UsedKey> keys, WaitNotes notes, LeftOut leftOut) throws Unanswered {
         Map<String, Content> contents = new HashMap<>(visit.contents(keys.stream()
                 .flatMap(key -> key.nodes().stream().limit(MAX_PLACES).map(node -> pathOf(key, node)))
                 .toList()));
         awaitFirmHolders(visit, contents);
         return keys.stream()
-                .map(key -> queue(key, contents, leftOut))
+                .map(key -> queue(key, contents, notes, leftOut))
                 .filter(queue -> !queue.holders().isEmpty() || !queue.waiters().isEmpty())
                 .toList();
     }
@@ -63,7 +63,7 @@ final class QueueReader {
         return content != null && NodeMark.of(content.data()) == NodeMark.LAZY;
     }
 
-    private static Queue queue(UsedKey key, Map<String, Content> contents, LeftOut leftOut) {
+    private static Queue queue(UsedKey key, Map<String, Content> contents, WaitNotes notes, LeftOut leftOut) {
         int holding = QueueOrder.holders(key.nodes());
         List<LockNode> shown = leftOut.first(MAX_PLACES, key.nodes(), "nodes of " + Text.quote(key.key()));
         List<Place> holders = new ArrayList<>();
@@ -72,22 +72,24 @@ final class QueueReader {
             String path = pathOf(key, shown.get(index));
             Content content = contents.get(path);
             if (content != null && (index >= holding || !isLazy(content))) {
-                (index < holding ? holders : waiters).add(place(path, shown.get(index), content));
+                (index < holding ? holders : waiters).add(place(key, shown.get(index), content, index < holding ? notes : null));
             }
         }
-        return new Queue(key.key(), key.path(), key.nodes().size(), holders, waiters);
+        return new Queue(key.key(), key.path(), key.nodes().size(), holders, waiters, notes.waitingFor(key.key()));
     }
 
-    private static Place place(String path, LockNode node, Content content) {
+    /** {@code ofHolder} is null for a node that waits. */
+    private static Place place(UsedKey key, LockNode node, Content content, @Nullable WaitNotes ofHolder) {
         LockKind kind = node.kind();
         Stat stat = content.stat();
         NodeOrigin origin = NodeOrigin.of(content.data(), stat);
         return new Place(
-                path,
+                pathOf(key, node),
                 kind == null ? "unknown" : kind.toString(),
                 InstanceData.decode(node.name(), content.data()),
                 Znode.hex(stat.getEphemeralOwner()),
                 Instant.ofEpochMilli(origin.time()),
+                ofHolder == null ? null : ofHolder.heldSince(key.key(), stat.getEphemeralOwner(), origin),
                 Long.toString(FencingTokens.of(origin.zxid(), 0)));
     }
 

@@ -100,13 +100,14 @@ public final class Reporter {
                 mostTellingFirst.stream().filter(key -> !isRole(key)).toList();
         List<UsedKey> roles = mostTellingFirst.stream().filter(Reporter::isRole).toList();
         Visit visit = session.visit();
+        WaitNotes notes = WaitNotes.read(visit, engine.root(), leftOut);
         List<UsedKey> read = sorted(leftOut.first(limit, keys, "keys in use"));
         List<Queue> shown = QueueReader.read(visit, read, leftOut);
         return new Queues(
                 prefix,
                 keys.size() - read.size() + shown.size(),
                 shown,
-                QueueReader.read(visit, sorted(leftOut.first(limit, roles, "leaders")), leftOut));
+                QueueReader.read(visit, sorted(leftOut.first(limit, roles, "leaders")), notes, leftOut));
     }
 
     private List<Instance> instances(Connection connection, int limit, LeftOut leftOut) {

@@ -52,40 +52,37 @@ const leaders = report => ({
 
 /** A row is an instance's place at a key. Its node is not part of that, because a busy key's nodes come and go. */
 function queueRows(report, queue, holds, waits) {
-  return [...queue.holders, ...queue.waiters].map((place, index) => {
-    const holding = index < queue.holders.length;
-    return row([queue.path, place.session], `${index ? 'continued' : ''} ${exact(report, queue.key)}`, [
-      nodeLink(queue.key, queue.path),
-      state(holding ? 'good' : 'warn', holding ? holds : waits, kindName(place.kind)),
-      nodeLink(ownerName(place), place.path),
-      between(place.since, report.at),
-      span('mono muted', holding ? place.token : ''),
-      holding && report.releaseAllowed ? releaseButton(queue.key, place) : '',
-    ]);
-  });
+  const callersOf = session => queue.waiting.find(some => some.session === session);
+  const rowOf = (id, index, cells) =>
+      row([queue.path, ...id], `${index ? 'continued' : ''} ${exact(report, queue.key)}`,
+          [nodeLink(queue.key, queue.path), ...cells]);
+  const holders = queue.holders.map((place, index) => rowOf([place.session], index, [
+    state('good', holds, kindName(place.kind)),
+    nodeLink(ownerName(place), place.path),
+    between(place.heldSince, report.at),
+    span('mono muted', place.token),
+    report.releaseAllowed ? releaseButton(queue.key, place) : '',
+  ]));
+  const waiters = queue.waiters.map((place, index) => rowOf([place.session], holders.length + index, [
+    state('warn', waits, `${kindName(place.kind)} ${crowd(callersOf(place.session))}`.trim()),
+    nodeLink(ownerName(place), place.path),
+    between(callersOf(place.session)?.since ?? place.since, report.at),
+    '',
+    '',
+  ]));
+  // Callers behind their own instance's holder have no node yet.
+  const behindOwn = queue.waiting.filter(some => queue.holders.some(place => place.session === some.session) &&
+      !queue.waiters.some(place => place.session === some.session));
+  return [...holders, ...waiters, ...behindOwn.map(some => rowOf([some.session, waits], 1, [
+    state('warn', waits, crowd(some)),
+    span('text', ownerName(some)),
+    between(some.since, report.at),
+    '',
+    '',
+  ]))];
 }
 
-/** A run with no end on record may have died with its instance, so it is only said to have started. */
-const OUTCOMES = {
-  succeeded: ['good', 'succeeded'],
-  failed: ['bad', 'failed'],
-  running: ['warn', 'started'],
-  unknown: ['bad', 'end unknown'],
-};
-
-const jobs = report => ({
-  count: report.jobs.length,
-  rows: report.jobs.map(({name, lastRun, missed}) => row(name, '', [
-    span('text', name),
-    state(...OUTCOMES[lastRun?.outcome] ?? ['muted', 'none yet'], ''),
-    span('text', lastRun ? instanceName(lastRun.instance) : ''),
-    [lastRun ? when(lastRun, report.at) : '', span('warn short', missed ? ` ${missed} missed here` : '')],
-  ])),
-  whenEmpty: 'No job to show.',
-});
-
-const when = ({startedAt, durationMillis}, now) =>
-    `${between(startedAt, now)} ago${durationMillis == null ? '' : `, took ${duration(durationMillis)}`}`;
+const crowd = some => some?.callers > 1 ? `${some.callers} callers` : '';
 
 const calls = report => ({
   count: report.local.length,
