@@ -1,8 +1,5 @@
 package io.github.zklock.actuate;
 
-import java.time.Instant;
-import java.util.List;
-import java.util.stream.Stream;
 import static io.github.zklock.testbed.Patience.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -23,12 +20,14 @@ import io.github.zklock.actuate.report.Znode;
 import io.github.zklock.engine.LockEngine;
 import io.github.zklock.testbed.Ensemble;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.curator.framework.CuratorFramework;
 import org.apache.curator.framework.api.transaction.CuratorOp;
 import org.apache.curator.framework.recipes.locks.InterProcessMutex;
@@ -93,7 +92,8 @@ class ZkLocksEndpointTest {
                                                 && seen.keys().get(0).holders().size() == 2
                                                 && seen.keys().get(1).holders().size() == 1
                                                 && seen.leaders().size() == 1
-                                                && seen.keys().get(1).length() == 2 && seen.keys().get(1).waiting().size() == 1
+                                                && seen.keys().get(1).length() == 2
+                                                && seen.keys().get(1).waiting().size() == 1
                                                 && seen.instances().size() == 2);
 
                         assertThat(report.keys()).extracting(Queue::key).containsExactly("catalog", "product/42");
@@ -127,30 +127,35 @@ class ZkLocksEndpointTest {
 
     @Test
     void aHoldCountsFromItsGrantAndCallersOnAnotherInstanceAreCounted() {
-        application.withPropertyValues("spring.application.name=billing").run(other -> withEndpoint(() -> {
-            HeldLock first = locks.acquire("k");
-            DistributedLockTemplate billing = other.getBean(DistributedLockTemplate.class);
-            List<CompletableFuture<HeldLock>> calls = Stream.generate(() -> billing.acquireAsync("k", Duration.ofMinutes(5)))
-                    .limit(4)
-                    .toList();
-            eventually().during(Duration.ofSeconds(2)).until(() -> callersOf("k").equals(List.of(4)));
-            Instant released = Instant.now();
-            first.close();
-            HeldLock second = calls.get(0).get();
+        application
+                .withPropertyValues("spring.application.name=billing")
+                .run(other -> withEndpoint(() -> {
+                    HeldLock first = locks.acquire("k");
+                    DistributedLockTemplate billing = other.getBean(DistributedLockTemplate.class);
+                    List<CompletableFuture<HeldLock>> calls = Stream.generate(
+                                    () -> billing.acquireAsync("k", Duration.ofMinutes(5)))
+                            .limit(4)
+                            .toList();
+                    eventually()
+                            .during(Duration.ofSeconds(2))
+                            .until(() -> callersOf("k").equals(List.of(4)));
+                    Instant released = Instant.now();
+                    first.close();
+                    HeldLock second = calls.get(0).get();
 
-            eventually().untilAsserted(() -> {
-                Queue queue = report("k", null).keys().get(0);
-                assertThat(queue.waiting())
-                        .extracting(some -> some.owner().application(), LocksReport.Waiting::callers)
-                        .containsExactly(tuple("billing", 3));
-                assertThat(queue.holders()).singleElement().satisfies(holder -> {
-                    assertThat(holder.since()).isBefore(released.minusSeconds(1));
-                    assertThat(holder.heldSince()).isAfter(released.minusMillis(100));
-                });
-            });
-            calls.forEach(call -> call.cancel(false));
-            second.close();
-        }));
+                    eventually().untilAsserted(() -> {
+                        Queue queue = report("k", null).keys().get(0);
+                        assertThat(queue.waiting())
+                                .extracting(some -> some.owner().application(), LocksReport.Waiting::callers)
+                                .containsExactly(tuple("billing", 3));
+                        assertThat(queue.holders()).singleElement().satisfies(holder -> {
+                            assertThat(holder.since()).isBefore(released.minusSeconds(1));
+                            assertThat(holder.heldSince()).isAfter(released.minusMillis(100));
+                        });
+                    });
+                    calls.forEach(call -> call.cancel(false));
+                    second.close();
+                }));
     }
 
     private List<Integer> callersOf(String key) {

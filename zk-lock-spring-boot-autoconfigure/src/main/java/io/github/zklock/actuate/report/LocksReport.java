@@ -51,7 +51,8 @@ public record LocksReport(
      * @param length how many there are, shown or not
      * @param waiting the callers behind them, for each instance where one has waited a while
      */
-    public record Queue(String key, String path, int length, List<Place> holders, List<Place> waiters, List<Waiting> waiting) {}
+    public record Queue(
+            String key, String path, int length, List<Place> holders, List<Place> waiters, List<Waiting> waiting) {}
 
     /**
      * One instance's callers that wait for a key.
@@ -67,7 +68,14 @@ public record LocksReport(
      * @param heldSince when its present hold began, by the same clock; absent while it waits
      * @param token the lowest fencing token that it grants
      */
-    public record Place(String path, String kind, Instance owner, String session, Instant since, @Nullable Instant heldSince, String token) {}
+    public record Place(
+            String path,
+            String kind,
+            Instance owner,
+            String session,
+            Instant since,
+            @Nullable Instant heldSince,
+            String token) {}
 
     /**
      * One call of this instance.

@@ -72,7 +72,8 @@ final class QueueReader {
             String path = pathOf(key, shown.get(index));
             Content content = contents.get(path);
             if (content != null && (index >= holding || !isLazy(content))) {
-                (index < holding ? holders : waiters).add(place(key, shown.get(index), content, index < holding ? notes : null));
+                (index < holding ? holders : waiters)
+                        .add(place(key, shown.get(index), content, index < holding ? notes : null));
             }
         }
         return new Queue(key.key(), key.path(), key.nodes().size(), holders, waiters, notes.waitingFor(key.key()));

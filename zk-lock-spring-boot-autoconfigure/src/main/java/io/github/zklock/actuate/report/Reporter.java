@@ -102,7 +102,7 @@ public final class Reporter {
         Visit visit = session.visit();
         WaitNotes notes = WaitNotes.read(visit, engine.root(), leftOut);
         List<UsedKey> read = sorted(leftOut.first(limit, keys, "keys in use"));
-        List<Queue> shown = QueueReader.read(visit, read, leftOut);
+        List<Queue> shown = QueueReader.read(visit, read, notes, leftOut);
         return new Queues(
                 prefix,
                 keys.size() - read.size() + shown.size(),
