@@ -6,6 +6,7 @@ import io.github.zklock.engine.LockEngine;
 import io.github.zklock.engine.format.InstanceData;
 import io.github.zklock.engine.format.KeyPaths;
 import io.github.zklock.engine.format.LockNode;
+import io.github.zklock.engine.format.NodeMark;
 import io.github.zklock.engine.format.QueueOrder;
 import io.github.zklock.engine.format.Text;
 import java.time.Duration;
@@ -16,6 +17,7 @@ import java.util.concurrent.locks.LockSupport;
 import org.apache.curator.framework.CuratorFramework;
 import org.apache.curator.utils.ZKPaths;
 import org.apache.zookeeper.CreateMode;
+import org.apache.zookeeper.KeeperException;
 import org.springframework.beans.factory.DisposableBean;
 import org.springframework.beans.factory.annotation.Qualifier;
 import org.springframework.util.function.ThrowingSupplier;
@@ -46,13 +48,18 @@ public final class ZkLockTester implements DisposableBean {
      * key now, it keeps it, and we are next in line.
      */
     public void makeBusy(String key) {
-        nodeByBusyKey.computeIfAbsent(
+        String ours = nodeByBusyKey.computeIfAbsent(
                 key,
                 unused -> unchecked(() -> client.create()
                         .creatingParentContainersIfNeeded()
                         .withProtection()
                         .withMode(CreateMode.EPHEMERAL_SEQUENTIAL)
                         .forPath(ZKPaths.makePath(pathOf(key), "lock-"), OWNER)));
+        // The application may have kept an idle node from its last call, and would use it once more.
+        long began = System.nanoTime();
+        while (isBehindLazyNode(key, ours) && System.nanoTime() - began < PATIENCE.toNanos()) {
+            LockSupport.parkNanos(POLL.toNanos());
+        }
     }
 
     /** Ends {@link #makeBusy}. It does nothing for a key that we do not hold. */
@@ -96,6 +103,19 @@ public final class ZkLockTester implements DisposableBean {
 
     void freeAll() {
         nodeByBusyKey.keySet().forEach(this::free);
+    }
+
+    private boolean isBehindLazyNode(String key, String ours) {
+        return QueueOrder.of(unchecked(() -> client.getChildren().forPath(pathOf(key)))).stream()
+                .map(node -> ZKPaths.makePath(pathOf(key), node.name()))
+                .takeWhile(path -> !path.equals(ours))
+                .anyMatch(path -> unchecked(() -> {
+                    try {
+                        return NodeMark.of(client.getData().forPath(path)) == NodeMark.LAZY;
+                    } catch (KeeperException.NoNodeException gone) {
+                        return false;
+                    }
+                }));
     }
 
     /** Leaves out a waiter that has got the key since. */
