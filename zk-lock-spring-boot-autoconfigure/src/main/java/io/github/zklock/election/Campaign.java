@@ -6,13 +6,13 @@ import io.github.zklock.LeadershipGainedEvent;
 import io.github.zklock.LeadershipLostEvent;
 import io.github.zklock.LockRequest;
 import io.github.zklock.engine.format.Text;
+import io.github.zklock.template.LentKeys;
 import io.github.zklock.template.ZkLockTemplate;
 import java.util.OptionalLong;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -62,8 +62,8 @@ final class Campaign implements Runnable {
             return null;
         }
         try (HeldLock.Scope lent = current.lock.makeCurrent()) {
-            Supplier<@Nullable HeldLock> reentry = own.reentry(request);
-            return reentry == null ? null : reentry.get();
+            LentKeys reentry = own.reentry(request);
+            return reentry == null ? null : reentry.take();
         }
     }
 

@@ -24,7 +24,8 @@ final class Hold implements HeldLock, Abandonable {
     private static final boolean HAS_TRANSACTIONS = ClassUtils.isPresent(
             "org.springframework.transaction.support.TransactionSynchronizationManager", Hold.class.getClassLoader());
 
-    private record Attachment(ThreadKeys thread, List<ThreadKey> keys, Scope scope, boolean untilTransactionEnds) {}
+    private record Attachment(
+            ThreadKeys thread, List<ThreadKey> keys, Scope scope, boolean untilTransactionEnds, long lentBefore) {}
 
     private final Releaser releaser;
     private final List<Tenure> tenures;
@@ -50,7 +51,8 @@ final class Hold implements HeldLock, Abandonable {
     /** A hold of the calling thread, which takes over one use of each key. */
     Hold(Releaser releaser, ThreadKeys thread, List<ThreadKey> keys, boolean untilTransactionEnds) {
         this(releaser, tenuresOf(keys));
-        Attachment own = new Attachment(thread, keys, HeldLock.super.makeCurrent(), untilTransactionEnds);
+        Attachment own =
+                new Attachment(thread, keys, HeldLock.super.makeCurrent(), untilTransactionEnds, thread.callsLentTo);
         attachment = own;
         keepForTransactions(own);
     }
@@ -147,7 +149,7 @@ final class Hold implements HeldLock, Abandonable {
             tenures.forEach(Tenure::retain);
             attachment = null;
         }
-        own.keys.forEach(key -> key.yieldTo(end()));
+        own.keys.forEach(key -> key.yieldToDetached(end(), own.lentBefore));
         releaser.drop(leave(own, byHolder));
     }
 

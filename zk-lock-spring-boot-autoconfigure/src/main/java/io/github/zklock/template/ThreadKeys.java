@@ -20,6 +20,9 @@ final class ThreadKeys {
 
     final CallerThread owner = new CallerThread();
 
+    /** Numbers the {@link LentKeys} of this thread. */
+    long callsLentTo;
+
     private final Thread thread = Thread.currentThread();
     private final Releaser releaser;
     private final Map<String, ThreadKey> keys = new HashMap<>(4);

@@ -1,6 +1,5 @@
 package io.github.zklock.template;
 
-import io.github.zklock.HeldLock;
 import io.github.zklock.LockInterruptedException;
 import io.github.zklock.LockRequest;
 import io.github.zklock.engine.LockEngine;
@@ -10,7 +9,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Takes keys for the calling thread. It asks the engine only for those that the thread does not hold yet. */
@@ -77,10 +75,10 @@ final class ThreadLocks {
     }
 
     @Nullable
-    Supplier<@Nullable HeldLock> reentry(KeyRewrite rewrite) {
+    LentKeys reentry(KeyRewrite rewrite) {
         LockRequest request = rewrite.request();
         ThreadKeys thread = ThreadKeys.of(releaser);
-        List<Tenure> tenures = new ArrayList<>(request.claims().size());
+        List<ThreadKey> keys = new ArrayList<>(request.claims().size());
         for (LockRequest.Claim claim : request.claims()) {
             ThreadKey key = thread.get(claim.key());
             if (key != null) {
@@ -89,16 +87,17 @@ final class ThreadLocks {
             if (key == null || !key.isInUse() || !key.tenure.grant.kind().covers(claim.kind())) {
                 return null;
             }
-            tenures.add(key.tenure);
+            keys.add(key);
         }
-        return () -> {
+        List<Tenure> tenures = keys.stream().map(key -> key.tenure).toList();
+        return new LentKeys(keys, ++thread.callsLentTo, () -> {
             List<Tenure> retained = tenures.stream().filter(Tenure::retain).toList();
             if (retained.size() == tenures.size()) {
                 return rewrite.name(new Hold(releaser, retained));
             }
             releaser.dropAsync(retained, () -> {});
             return null;
-        };
+        });
     }
 
     static LockInterruptedException interrupted(LockRequest request, InterruptedException cause) {

@@ -16,7 +16,6 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.function.BooleanSupplier;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The template on a {@link LockEngine}. */
@@ -94,10 +93,9 @@ public final class ZkLockTemplate implements DistributedLockTemplate {
     /**
      * For work that is put together under the calling thread's holds, and may start later on another thread.
      *
-     * @return {@code null} unless the thread has every key strongly enough; else a source of holds of no thread on
-     *     those keys, which gives {@code null} once they have been released
+     * @return {@code null} unless the thread has every key strongly enough
      */
-    public @Nullable Supplier<@Nullable HeldLock> reentry(LockRequest request) {
+    public @Nullable LentKeys reentry(LockRequest request) {
         KeyRewrite rewrite = KeyRewrite.of(request, customizer);
         return threadLocks.reentry(rewrite);
     }

@@ -5,6 +5,7 @@ import io.github.zklock.LockRequest;
 import io.github.zklock.LockTimeoutException;
 import io.github.zklock.engine.format.Text;
 import io.github.zklock.template.KeyRewrite;
+import io.github.zklock.template.LentKeys;
 import io.github.zklock.template.ZkLockTemplate;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -16,7 +17,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Supplier;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** One wait with no thread: for the call's turn at the keys that are held around it, then for the others. */
@@ -27,9 +28,9 @@ final class Admission {
      * What the thread that made a call holds.
      *
      * @param keys its {@link ThreadScope}
-     * @param hold gives a way into the hold that the template has for it, or null
+     * @param lent those that the template has for it
      */
-    record Caller(@Nullable KeyScope keys, Supplier<@Nullable HeldLock> hold) {}
+    record Caller(@Nullable KeyScope keys, @Nullable LentKeys lent) {}
 
     /**
      * What is held around a call.
@@ -86,8 +87,7 @@ final class Admission {
         if (!scope.hasAnyOf(rewrite.request())) {
             return null;
         }
-        Admission admission =
-                new Admission(locks, rewrite, new Surroundings(scope, null, new Caller(null, () -> null)));
+        Admission admission = new Admission(locks, rewrite, new Surroundings(scope, null, new Caller(null, null)));
         admission.takesNewKeys = false;
         admission.awaitTurn();
         return admission.result;
@@ -101,12 +101,17 @@ final class Admission {
             }
         }
         CompletableFuture<Void> turn = scopes.isEmpty() ? null : KeyScope.lineUp(scopes, done);
+        after(turn, request, this::enter);
+    }
+
+    /** Hands {@code next} the request with what is left of its wait. */
+    private void after(@Nullable CompletableFuture<Void> turn, LockRequest timed, Consumer<LockRequest> next) {
         if (turn == null || turn.isDone()) {
-            enter(request);
+            next.accept(timed);
             return;
         }
         long start = System.nanoTime();
-        Duration wait = locks.waitOf(request);
+        Duration wait = locks.waitOf(timed);
         CompletableFuture<Boolean> mine = turn.thenApply(nothing -> true)
                 .completeOnTimeout(false, TimeUnit.NANOSECONDS.convert(wait), TimeUnit.NANOSECONDS);
         result.whenComplete((hold, failure) -> mine.complete(false));
@@ -114,7 +119,7 @@ final class Admission {
                 inTime -> {
                     Duration left = wait.minusNanos(System.nanoTime() - start);
                     if (inTime) {
-                        enter(request.waitFor(left.isNegative() ? Duration.ZERO : left));
+                        next.accept(request.waitFor(left.isNegative() ? Duration.ZERO : left));
                     } else {
                         fail(new LockTimeoutException(
                                 request.key(),
@@ -128,8 +133,21 @@ final class Admission {
     private void enter(LockRequest timed) {
         try {
             List<LockRequest.Claim> missing = reenter();
-            HeldLock lent = missing.isEmpty() ? null : around.caller.hold.get();
-            if (missing.isEmpty() || lent != null || !takesNewKeys) {
+            if (missing.isEmpty() || !takesNewKeys) {
+                admit(null, missing);
+                return;
+            }
+            LentKeys lent = around.caller.lent;
+            after(lent != null ? lent.lineUp(missing, done) : null, timed, left -> take(left, missing));
+        } catch (RuntimeException failure) {
+            fail(failure);
+        }
+    }
+
+    private void take(LockRequest timed, List<LockRequest.Claim> missing) {
+        try {
+            HeldLock lent = around.caller.lent != null ? around.caller.lent.take() : null;
+            if (lent != null) {
                 admit(lent, missing);
                 return;
             }

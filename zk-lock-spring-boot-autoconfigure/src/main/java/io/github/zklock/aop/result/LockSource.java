@@ -3,9 +3,9 @@ package io.github.zklock.aop.result;
 import io.github.zklock.DistributedLockTemplate;
 import io.github.zklock.HeldLock;
 import io.github.zklock.LockRequest;
+import io.github.zklock.template.LentKeys;
 import io.github.zklock.template.ZkLockTemplate;
 import java.time.Duration;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.task.TaskDecorator;
 
@@ -29,15 +29,14 @@ public record LockSource(DistributedLockTemplate template, Duration defaultWait,
         return template instanceof ZkLockTemplate;
     }
 
-    /** A way into this thread's hold for a direct call that starts later; it gives null where there is none. */
-    Supplier<@Nullable HeldLock> callersHold(GuardedCall call) {
+    /** A way into this thread's hold for a direct call that starts later; null where there is none. */
+    @Nullable
+    LentKeys callersHold(GuardedCall call) {
         try {
             LockRequest request = call.isDirect() ? call.request() : null;
-            Supplier<@Nullable HeldLock> reentry =
-                    request != null && template instanceof ZkLockTemplate own ? own.reentry(request) : null;
-            return reentry != null ? reentry : () -> null;
+            return request != null && template instanceof ZkLockTemplate own ? own.reentry(request) : null;
         } catch (IllegalArgumentException reportedThroughTheResult) {
-            return () -> null;
+            return null;
         }
     }
 
