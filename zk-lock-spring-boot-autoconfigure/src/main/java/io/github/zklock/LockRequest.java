@@ -43,6 +43,9 @@ public final class LockRequest {
         }
     }
 
+    /** The most for {@link #holdAtLeast(Duration)}, and for one term of a {@link Reservation}. */
+    public static final Duration LONGEST_CLAIM = Duration.ofDays(366);
+
     private final List<Claim> claims;
     private final @Nullable Duration waitFor;
     private final Duration holdAtLeast;
@@ -148,21 +151,20 @@ public final class LockRequest {
     }
 
     /**
-     * Keeps the keys taken for this long after they were granted, even when the hold is closed sooner.
+     * Keeps the keys taken for this long after they were granted, even when the hold is closed sooner and its
+     * instance then stops.
      *
      * @param holdAtLeast zero by default
      * @return the changed request
-     * @throws IllegalArgumentException when it is negative
+     * @throws IllegalArgumentException when it is negative, or longer than 366 days
      */
     public LockRequest holdAtLeast(Duration holdAtLeast) {
-        return new LockRequest(
-                claims,
-                waitFor,
-                notNegative("holdAtLeast", holdAtLeast),
-                untilTransactionEnds,
-                freshReads,
-                checkSnapshot,
-                name);
+        if (notNegative("holdAtLeast", holdAtLeast).compareTo(LONGEST_CLAIM) > 0) {
+            throw new IllegalArgumentException(
+                    "holdAtLeast is " + holdAtLeast.toDays() + " days; the limit is " + LONGEST_CLAIM.toDays()
+                            + ". It outlasts a restart, so record what must never be done twice in a database.");
+        }
+        return new LockRequest(claims, waitFor, holdAtLeast, untilTransactionEnds, freshReads, checkSnapshot, name);
     }
 
     /** {@return the least time that the keys stay taken} */

@@ -37,6 +37,7 @@ class ArchitectureTest {
             "template",
             "template.transaction",
             "engine",
+            "engine.claim",
             "engine.call",
             "engine.key engine.waits",
             "engine.session",
@@ -91,7 +92,7 @@ class ArchitectureTest {
     @Test
     void protocolTakesItsTimeAndItsWireFromOutside() {
         String[] protocol = {
-            "..engine.call..", "..engine.key..", "..engine.waits..", "..engine.session..", "..engine.format.."
+"..engine.claim..",            "..engine.call..", "..engine.key..", "..engine.waits..", "..engine.session..", "..engine.format.."
         };
         noClasses()
                 .that()

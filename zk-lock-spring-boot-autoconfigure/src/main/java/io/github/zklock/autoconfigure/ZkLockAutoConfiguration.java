@@ -15,6 +15,7 @@ import org.springframework.context.annotation.Import;
     ZkJobAopConfiguration.class,
     ConnectionConfiguration.class,
     LockConfiguration.class,
+    ReservationConfiguration.class,
     FreshReadsConfiguration.class,
     LivenessConfiguration.class,
     JobConfiguration.class

@@ -9,6 +9,7 @@ import io.github.zklock.engine.call.CallerThread;
 import io.github.zklock.engine.call.Calls;
 import io.github.zklock.engine.call.Grant;
 import io.github.zklock.engine.call.LocalClaim;
+import io.github.zklock.engine.claim.ClaimDesk;
 import io.github.zklock.engine.key.KeyTable;
 import io.github.zklock.engine.key.LastUse;
 import io.github.zklock.engine.runtime.EngineLock;
@@ -54,6 +55,7 @@ public class EngineCore implements AutoCloseable {
     private final Platform platform;
     private final Guarded<EngineParts> parts;
     private final Guarded<Calls> calls;
+    private final ClaimDesk claims;
     private final CompletableFuture<Void> ready;
 
     /** Only for what it tells without the lock. */
@@ -71,6 +73,7 @@ public class EngineCore implements AutoCloseable {
         this.platform = platform;
         this.parts = lock.guard(engine);
         this.calls = lock.guard(engine.calls);
+        this.claims = new ClaimDesk(lock, engine.claims, outbox);
         this.ready = engine.keeper.ready();
         this.session = engine.session;
         lock.drive(engine);
@@ -197,13 +200,9 @@ public class EngineCore implements AutoCloseable {
         calls.run(open -> open.disown(grant));
     }
 
-    /** Takes a grant from its thread, and releases it after {@code nanos}. */
-    public final void releaseLater(Grant grant, long nanos) {
-        try {
-            calls.run(open -> open.releaseLater(grant, nanos));
-        } catch (VirtualMachineError e) {
-            throw notReleased(e);
-        }
+    /** Reservations and minimum holds. */
+    public final ClaimDesk claims() {
+        return claims;
     }
 
     /** Fails those who wait. Later calls still get a free key, so that running work can finish, but do not wait. */

@@ -2,6 +2,7 @@ package io.github.zklock.engine;
 
 import io.github.zklock.engine.call.Calls;
 import io.github.zklock.engine.call.LongWaits;
+import io.github.zklock.engine.claim.Claims;
 import io.github.zklock.engine.key.KeyTable;
 import io.github.zklock.engine.runtime.Agenda;
 import io.github.zklock.engine.runtime.Clock;
@@ -32,6 +33,7 @@ final class EngineParts implements EngineLock.Engine {
     final SessionKeeper keeper;
     final KeyTable keys;
     final Calls calls;
+    final Claims claims;
 
     private final Clock clock;
     private final Outbox outbox;
@@ -51,6 +53,8 @@ final class EngineParts implements EngineLock.Engine {
         this.keys = new KeyTable(session, room, connector, platform, agenda, root, settings.sweepAfter());
         this.longWaits = new LongWaits(session, keys, connector, root, clock.now());
         this.calls = new Calls(session, room, keys, longWaits, agenda, outbox, clock, connector.settings());
+        this.claims = new Claims(session, calls, connector, platform, agenda, root, settings.sweepAfter());
+        keys.examineClaimsWith(claims.examiner());
         this.slowTickAt = clock.now();
     }
 
@@ -67,6 +71,7 @@ final class EngineParts implements EngineLock.Engine {
         if (slow) {
             slowTickAt = now;
             longWaits.tick(now, calls::settle);
+            claims.tick(now);
         }
     }
 
@@ -77,6 +82,7 @@ final class EngineParts implements EngineLock.Engine {
         }
         closed = true;
         calls.close();
+        claims.close();
         keeper.close();
         return true;
     }
@@ -93,6 +99,7 @@ final class EngineParts implements EngineLock.Engine {
         var unused = new byte[HEAP_TO_START_AFRESH];
         String reason = "zk-lock met " + mishap.getClass().getName() + " and gave up its session";
         agenda.clear();
+        claims.abortAll(new Unavailable(reason, mishap));
         keys.discardAll();
         calls.abortAll(new Unavailable(reason, mishap));
         keeper.giveUpSession(reason);

@@ -9,7 +9,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BooleanSupplier;
 
-/** The calls that have keys, so that a shutdown can wait for them. A key that only lingers does not count. */
+/** The calls that have keys, so that a shutdown can wait for them. */
 final class OpenCalls {
 
     private final Set<CallRecord> calls = ConcurrentHashMap.newKeySet();

@@ -34,11 +34,11 @@ final class Releaser {
 
     /** The rest of this key's work is off its thread, which deadlock detection must not blame for it. */
     void disown(Tenure tenure) {
-        engine.disown(tenure.grant);
+        engine.disown(DerivedGrant.backingOf(tenure.grant));
         tenure.call.leftItsThread();
     }
 
-    /** Returns the tenures that have no user left and need not linger. */
+    /** Returns the tenures that have no user left, whose release must follow. */
     private List<Tenure> end(List<Tenure> tenures) {
         if (tenures.isEmpty()) {
             return tenures;
@@ -50,22 +50,23 @@ final class Releaser {
             }
             long linger = tenure.timeToLinger();
             if (linger > 0 && tenure.grant.loss() == null) {
-                engine.releaseLater(tenure.grant, linger);
-                report(tenure);
-            } else {
-                ended.add(tenure);
+                engine.claims().keepTaken(DerivedGrant.backingOf(tenure.grant), linger);
             }
+            ended.add(tenure);
         }
         return ended;
     }
 
     private static List<Grant> grantsOf(List<Tenure> tenures) {
         List<Grant> grants = new ArrayList<>(tenures.size());
-        tenures.forEach(tenure -> grants.add(tenure.grant));
+        tenures.forEach(tenure -> grants.add(DerivedGrant.backingOf(tenure.grant)));
         return grants;
     }
 
     private void report(Tenure tenure) {
+        if (tenure.grant instanceof DerivedGrant derived) {
+            derived.afterRelease().run();
+        }
         if (tenure.call.released(tenure.grant)) {
             openCalls.remove(tenure.call);
         }

@@ -4,6 +4,7 @@ import io.github.zklock.LockInterruptedException;
 import io.github.zklock.LockRequest;
 import io.github.zklock.engine.LockEngine;
 import io.github.zklock.engine.call.Grant;
+import io.github.zklock.engine.claim.ClaimDesk;
 import io.github.zklock.engine.format.Text;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -14,14 +15,16 @@ import org.jspecify.annotations.Nullable;
 /** Takes keys for the calling thread. It asks the engine only for those that the thread does not hold yet. */
 final class ThreadLocks {
 
-    private final LockEngine engine;
+    private final ClaimDesk claimDesk;
+    private final GrantSource engine;
     private final LockObserver observer;
     private final GrantHook hook;
     private final OpenCalls openCalls;
     private final Releaser releaser;
 
     ThreadLocks(LockEngine engine, LockObserver observer, GrantHook hook, OpenCalls openCalls, Releaser releaser) {
-        this.engine = engine;
+        this.claimDesk = engine.claims();
+        this.engine = engine::acquire;
         this.observer = observer;
         this.hook = hook;
         this.openCalls = openCalls;
@@ -30,6 +33,12 @@ final class ThreadLocks {
 
     /** @param loose the caller's stack if it may leave the hold open; {@code null} if the same block closes it */
     Hold acquire(LockRequest request, Duration waitFor, boolean interruptible, @Nullable CallStack loose)
+            throws InterruptedException {
+        return acquire(request, waitFor, interruptible, loose, engine);
+    }
+
+    Hold acquire(
+            LockRequest request, Duration waitFor, boolean interruptible, @Nullable CallStack loose, GrantSource source)
             throws InterruptedException {
         ThreadKeys thread = ThreadKeys.of(releaser);
         List<ThreadKey> keys = new ArrayList<>(request.claims().size());
@@ -50,9 +59,9 @@ final class ThreadLocks {
             }
             boolean hasAll = keys.size() == claims.size();
             if (keys.isEmpty()) {
-                await(request, claims, left, interruptible, thread, keys);
+                await(request, claims, left, interruptible, source, thread, keys);
             } else if (!hasAll) {
-                await(request, notHeld(claims, thread), left, interruptible, thread, keys);
+                await(request, notHeld(claims, thread), left, interruptible, source, thread, keys);
                 keys.sort(Comparator.comparing(key -> key.tenure.grant.key()));
             }
             for (ThreadKey key : keys) {
@@ -120,6 +129,7 @@ final class ThreadLocks {
             List<LockRequest.Claim> claims,
             Duration waitFor,
             boolean interruptible,
+            GrantSource source,
             ThreadKeys thread,
             List<ThreadKey> keys)
             throws InterruptedException {
@@ -132,8 +142,11 @@ final class ThreadLocks {
         GrantHook.Call hooked = GrantHook.Call.NONE;
         List<Grant> grants;
         try {
+            if (!request.holdAtLeast().isZero()) {
+                claimDesk.requireRoom(request.key());
+            }
             hooked = hook.beforeWait(request, claims, waitFor);
-            grants = engine.acquire(claims, waitFor, thread.owner, interruptible);
+            grants = source.acquire(claims, waitFor, thread.owner, interruptible);
         } catch (InterruptedException | RuntimeException | Error e) {
             RuntimeException better = hooked.failed(e);
             if (better != null) {

@@ -5,6 +5,7 @@ import io.github.zklock.HeldLock;
 import io.github.zklock.LockKeyCustomizer;
 import io.github.zklock.LockMode;
 import io.github.zklock.LockRequest;
+import io.github.zklock.LockUnavailableException;
 import io.github.zklock.LockedCall;
 import io.github.zklock.LockedTask;
 import io.github.zklock.engine.LockEngine;
@@ -128,6 +129,22 @@ public final class ZkLockTemplate implements DistributedLockTemplate {
         }
     }
 
+    /** Like {@link #execute(LockRequest, LockedCall)}, for keys that are rewritten already and come from {@code source}. */
+    public <T extends @Nullable Object, E extends Throwable> T execute(
+            KeyRewrite rewrite, GrantSource source, LockedCall<T, E> body) throws E {
+        LockRequest request = rewrite.request();
+        Hold hold;
+        try {
+            hold = rewrite.name(threadLocks.acquire(request, waitOf(request), true, null, source));
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw ThreadLocks.interrupted(request, e);
+        }
+        try (Block block = new Block(hold)) {
+            return block.resultOf(body.call(block.lock));
+        }
+    }
+
     @Override
     public <E extends Throwable> void run(LockRequest request, LockedTask<E> body) throws E {
         try (HeldLock lock = acquire(request, null)) {
@@ -142,6 +159,14 @@ public final class ZkLockTemplate implements DistributedLockTemplate {
         LockRequest request = rewrite.request();
         CompletableFuture<HeldLock> result = new CompletableFuture<>();
         CallRecord observed = new CallRecord(observer, request, null);
+        try {
+            if (!request.holdAtLeast().isZero()) {
+                engine.claims().requireRoom(request.key());
+            }
+        } catch (LockUnavailableException full) {
+            observed.failed(full);
+            return CompletableFuture.failedFuture(full);
+        }
         // Whichever comes first, the engine's answer or the caller's giving up, tells the observer.
         AtomicBoolean decided = new AtomicBoolean();
         Runnable cancel = engine.acquireAsync(

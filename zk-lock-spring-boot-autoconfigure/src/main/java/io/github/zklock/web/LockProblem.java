@@ -4,6 +4,7 @@ import io.github.zklock.LockDeadlockException;
 import io.github.zklock.LockException;
 import io.github.zklock.LockLostException;
 import io.github.zklock.LockTimeoutException;
+import io.github.zklock.ReservationEndedException;
 import io.github.zklock.StaleReadException;
 import java.nio.charset.StandardCharsets;
 import java.util.Set;
@@ -17,6 +18,7 @@ import org.springframework.http.MediaType;
 /** The answer to a request that a lock failed. Its text is fixed, so that no key, host or holder reaches a client. */
 enum LockProblem {
     BUSY(HttpStatus.CONFLICT, true, "Another request is working on the same resource."),
+    ENDED(HttpStatus.CONFLICT, false, "The reservation has run out or was released."),
     UNAVAILABLE(HttpStatus.SERVICE_UNAVAILABLE, true, "The resource cannot be locked at the moment."),
     LOST(HttpStatus.SERVICE_UNAVAILABLE, false, "The request was cut short. Check its outcome before you repeat it.");
 
@@ -50,9 +52,9 @@ enum LockProblem {
         if (!(cause instanceof LockException)) {
             return null;
         }
-        if (cause instanceof LockTimeoutException) {
+        if (cause instanceof LockTimeoutException || cause instanceof ReservationEndedException) {
             log.debug("Answering 409: {}", cause.getMessage());
-            return BUSY;
+            return cause instanceof LockTimeoutException ? BUSY : ENDED;
         }
         LockProblem problem = cause instanceof LockDeadlockException || cause instanceof StaleReadException
                 ? BUSY

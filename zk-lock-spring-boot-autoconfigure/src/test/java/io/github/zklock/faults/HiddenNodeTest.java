@@ -12,6 +12,7 @@ import io.github.zklock.engine.format.LockNode;
 import io.github.zklock.engine.format.NodeOrigin;
 import io.github.zklock.engine.format.QueueOrder;
 import io.github.zklock.fixture.Cluster;
+import io.github.zklock.reservation.ZkReservations;
 import io.github.zklock.template.LockObserver;
 import io.github.zklock.testbed.Patience;
 import io.github.zklock.testbed.Relay;
@@ -51,6 +52,20 @@ class HiddenNodeTest {
 
         assertThat(cluster.isFree("k")).isFalse();
         assertThat(hold.isHeld()).isTrue();
+    }
+
+    @Test
+    void reservationIsNeverHidden() throws Exception {
+        long snapshotBegan = deleteKeyDuringASnapshot();
+        Cluster.Member maker = cluster.join();
+        assertThat(new ZkReservations(maker.engine(), maker.locks()).tryReserve("k", Duration.ofHours(1))).isPresent();
+        maker.engine().close();
+        finishSnapshot(snapshotBegan);
+
+        cluster.stopServer();
+        cluster.restartServer();
+
+        assertThat(cluster.nodesOf("k")).hasSize(1);
     }
 
     @Test

@@ -1,5 +1,6 @@
 package io.github.zklock.engine.call;
 
+import io.github.zklock.engine.key.Heir;
 import io.github.zklock.engine.key.KeyQueue;
 import io.github.zklock.engine.key.KeyTable;
 import io.github.zklock.engine.runtime.Agenda;
@@ -15,6 +16,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -187,11 +189,10 @@ public final class Calls {
         ((Ticket) grant).disown();
     }
 
-    /** Takes a grant from its thread, and releases it after {@code nanos}. */
-    public void releaseLater(Grant grant, long nanos) {
+    /** See {@link KeyQueue#bequeath}. */
+    public boolean bequeath(Grant grant, Function<Heir.Place, @Nullable Heir> maker) {
         Ticket ticket = (Ticket) grant;
-        ticket.disown();
-        agenda.at(clock.now() + nanos, ticket::end);
+        return ticket.isGranted() && ticket.queue.bequeath(ticket, clock.now(), maker);
     }
 
     // The engine as a whole.

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param key the key
  * @param kind how it is held or wanted
  * @param holding false while the caller waits
- * @param thread the owning thread's name; {@code null} for an asynchronous call or a lingering key
+ * @param thread the owning thread's name; {@code null} for an asynchronous call
  * @param age how long it has held, or waited
  */
 public record LocalClaim(

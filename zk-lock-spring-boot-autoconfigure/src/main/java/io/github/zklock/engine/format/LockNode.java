@@ -51,6 +51,11 @@ public record LockNode(String name, long sequence, @Nullable LockKind kind) {
         return stem.endsWith("--") || stem.endsWith("_-") ? stem.substring(0, stem.length() - 1) : stem;
     }
 
+    /** The ten digits that end the name of a lock node. */
+    static String numberOf(String name) {
+        return name.substring(name.length() - DIGITS);
+    }
+
     /** The lock node of that name; {@code null} for any other child of a key. */
     static @Nullable LockNode parse(String name) {
         int start = name.length() - DIGITS;

@@ -67,6 +67,7 @@ final class KeyMachine {
     final OwnNodes nodes;
     final Laziness laziness;
     final Lookout lookout;
+    final ClaimsAhead claims = new ClaimsAhead();
 
     private final NodeNames names;
     private final Renumbering renumbering = new Renumbering();
@@ -298,6 +299,7 @@ final class KeyMachine {
         keyNode.seen(true);
         mustListFirst = false;
         listedAfterWrite = lastWritten;
+        claims.listed(children, lastWritten);
         nodes.reconcile(names.oursAmong(children));
         first(nodes.contenders, node -> node.state == State.FOUND).forEach(node -> dropIfExhausted(node, key));
         lookout.place(children, now);
@@ -372,7 +374,7 @@ final class KeyMachine {
     void reconnected() {
         lookout.reconnected();
         for (OwnNode node : nodes.all()) {
-            if (node.hasPlace() && node.mayBeHidden) {
+            if ((node.hasPlace() || node.heir != null) && node.mayBeHidden) {
                 node.lasting = true;
                 mustListFirst = true;
             }
@@ -403,10 +405,18 @@ final class KeyMachine {
                 node.loseHolders(Lease.RAN_OUT);
             }
         }
-        return lookout.tick(now) || news;
+        return lookout.tick(now) || news || mustExamineClaims(now);
     }
 
     // How the key stands.
+
+    /** Whether we wait behind claims that may have run out. */
+    boolean mustExamineClaims(long now) {
+        OwnNode contender = nodes.contender();
+        return contender != null
+                && (contender.state == State.WAITING || renumbering.isUnderWay())
+                && claims.needExamining(now);
+    }
 
     boolean mayGrant() {
         return !mustListFirst;
@@ -427,6 +437,11 @@ final class KeyMachine {
     /** Whether the last listing shows all that happened anywhere before {@code mark}. */
     boolean hasLookedSince(long mark) {
         return listedAfterWrite > mark;
+    }
+
+    /** The latest {@link #mark} that the last listing is sure to have come after. */
+    long lastLook() {
+        return listedAfterWrite - 1;
     }
 
     /** Whether nothing is left to do or to hear. */

@@ -14,6 +14,7 @@ import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -138,6 +139,21 @@ public final class KeyQueue {
         }
     }
 
+    /** Has the node of a holder who is about to leave replaced by an heir. False if it has no node, or none was made. */
+    public boolean bequeath(Claimant holder, long now, Function<Heir.Place, @Nullable Heir> maker) {
+        OwnNode node = holder.node;
+        if (node == null || node.state != OwnNode.State.HOLDING) {
+            return false;
+        }
+        long serverTime = node.origin.time() + TimeUnit.NANOSECONDS.toMillis(now - node.sentAt);
+        Heir heir = maker.apply(new Heir.Place(node.name, serverTime));
+        if (heir != null) {
+            node.bequeath(heir);
+            touch();
+        }
+        return heir != null;
+    }
+
     /** Whether a holder that has left is yet to be told {@link Claimant#releaseDone}. */
     public boolean isDeletingNodeOf(Claimant claimant) {
         OwnNode node = claimant.node;
@@ -259,6 +275,8 @@ public final class KeyQueue {
             if (claimant.waiting && !heldHere && mayBeFreeFor(claimant, next)) {
                 hopeful.add(claimant);
                 machine.catchUp();
+            } else if (claimant.waiting && !heldHere && mayBeBehindEndedClaim(claimant)) {
+                hopeful.add(claimant);
             } else if (claimant.waiting && !inUse && claimant.isInAHurry()) {
                 // The owner of the lazy node in the way will delete it or make it firm.
                 hopeful.add(claimant);
@@ -273,6 +291,11 @@ public final class KeyQueue {
         return claimant.isInAHurry()
                 && !machine.hasLookedSince(claimant.arrival)
                 && (claimant.equals(next) || QueueOrder.share(claimant.kind(), next.kind()));
+    }
+
+    private boolean mayBeBehindEndedClaim(Claimant claimant) {
+        return claimant.isInAHurry()
+                && machine.claims.mayHaveEndedBefore(Math.min(claimant.arrival, machine.lastLook()));
     }
 
     private boolean isHeldHereAgainst(LockKind kind) {

@@ -21,6 +21,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Consumer;
 import org.apache.zookeeper.Watcher.Event.EventType;
 import org.jspecify.annotations.Nullable;
@@ -49,6 +50,7 @@ public final class KeyTable {
     private Map<String, KeyQueue> queues = new HashMap<>();
     private ArrayDeque<KeyQueue> touched = new ArrayDeque<>();
     private byte[] instanceData = {};
+    private @Nullable ClaimExaminer examiner;
 
     /** {@code root} is the path on the wire of the keys' parent. */
     public KeyTable(
@@ -83,6 +85,10 @@ public final class KeyTable {
 
     public byte[] instanceData() {
         return instanceData;
+    }
+
+    public void examineClaimsWith(ClaimExaminer examiner) {
+        this.examiner = examiner;
     }
 
     /** The key's queue, to which the caller must add somebody. */
@@ -150,6 +156,9 @@ public final class KeyTable {
                 sender.send(request, queue);
             }
             KeyMachine machine = queue.machine;
+            if (session.isReady() && machine.mustExamineClaims(now)) {
+                examineClaims(queue);
+            }
             OwnNode placed = machine.nodes.takeNewlyPlaced();
             if (placed != null) {
                 alerts.add(queue, placed, now);
@@ -192,6 +201,15 @@ public final class KeyTable {
         riders.forgetAll();
         alerts.forgetAll();
         pulse.reset();
+    }
+
+    private void examineClaims(KeyQueue queue) {
+        queue.machine.claims.examine(queue.key(), Objects.requireNonNull(examiner), clock, allStand -> {
+            if (!allStand) {
+                queue.machine.lookout.listAgain();
+            }
+            queue.touch();
+        });
     }
 
     private void beat() {

@@ -30,8 +30,12 @@ final class KeyWrite implements GroupCommit.Write {
     private final KeyMachine machine;
     private final Session session;
     private final List<Op> ops = new ArrayList<>(3);
+    private final int firstOpOfReseats;
     private final int firstOpOfJoin;
     private final int bytes;
+
+    /** Where the operations of each deletion end. */
+    private final int[] endOfDeletion;
 
     /** What each re-seated node's data will say. */
     private final List<NodeMark> marks = new ArrayList<>(0);
@@ -41,9 +45,12 @@ final class KeyWrite implements GroupCommit.Write {
         this.key = key;
         this.machine = key.machine;
         this.session = session;
-        for (OwnNode node : write.deletes()) {
-            ops.add(Op.delete(pathOf(node.name), -1));
+        this.endOfDeletion = new int[write.deletes().size()];
+        for (int i = 0; i < endOfDeletion.length; i++) {
+            addDeletion(write.deletes().get(i), instanceData);
+            endOfDeletion[i] = ops.size();
         }
+        this.firstOpOfReseats = ops.size();
         for (OwnNode node : write.reseats()) {
             // The change of data comes first, so that a waiter's one-time watch sees no deletion.
             String path = pathOf(node.name);
@@ -69,6 +76,18 @@ final class KeyWrite implements GroupCommit.Write {
         }
         this.bytes = ops.size() * (key.nodeBytes() + OVERHEAD_PER_OP)
                 + (write.reseats().size() + write.joins().size()) * instanceData.length;
+    }
+
+    private void addDeletion(OwnNode node, byte[] instanceData) {
+        List<Op> succession = node.heir == null ? List.of() : node.heir.ops(node.origin.addTo(instanceData));
+        if (succession.isEmpty()) {
+            node.dropHeir();
+        } else {
+            // As in a re-seating, a waiter's one-time watch must see no deletion.
+            ops.add(Op.setData(machine.path + "/" + node.name, NO_DATA, -1));
+        }
+        ops.add(Op.delete(machine.path + "/" + node.name, -1));
+        ops.addAll(succession);
     }
 
     @Override
@@ -102,6 +121,14 @@ final class KeyWrite implements GroupCommit.Write {
 
     @Override
     public void succeeded(List<OpResult> results) {
+        for (int i = 0; i < endOfDeletion.length; i++) {
+            OwnNode node = write.deletes().get(i);
+            Heir heir = node.heir;
+            node.heir = null;
+            if (heir != null) {
+                heir.succeeded(results.get(endOfDeletion[i] - 1));
+            }
+        }
         machine.written(write);
         for (int i = 0; i < marks.size(); i++) {
             write.reseats().get(i).reseated(marks.get(i));
@@ -135,11 +162,10 @@ final class KeyWrite implements GroupCommit.Write {
     @Override
     public void refused(Code code, int culprit) {
         machine.notWritten(write);
-        int deletes = write.deletes().size();
-        if (culprit < deletes) {
-            machine.deleteRefused(write.deletes().get(culprit), code);
+        if (culprit < firstOpOfReseats) {
+            deletionRefused(code, culprit);
         } else if (culprit < firstOpOfJoin) {
-            machine.reseatRefused(write.reseats().get((culprit - deletes) / OPS_PER_RESEAT), code);
+            machine.reseatRefused(write.reseats().get((culprit - firstOpOfReseats) / OPS_PER_RESEAT), code);
         } else {
             machine.joinRefused(code, write.createsKey());
             if (code == Code.NONODE && write.createsKey()) {
@@ -148,6 +174,20 @@ final class KeyWrite implements GroupCommit.Write {
             }
         }
         key.touch();
+    }
+
+    private void deletionRefused(Code code, int culprit) {
+        int index = 0;
+        while (culprit >= endOfDeletion[index]) {
+            index++;
+        }
+        OwnNode node = write.deletes().get(index);
+        boolean missing = code == Code.NONODE && ops.get(culprit).getPath().equals(pathOf(node.name));
+        if (node.heir == null || missing) {
+            machine.deleteRefused(node, code);
+        } else if (!node.heir.refused(code)) {
+            node.heir = null;
+        }
     }
 
     private String pathOf(String child) {

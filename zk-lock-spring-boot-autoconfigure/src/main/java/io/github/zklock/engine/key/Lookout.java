@@ -168,7 +168,9 @@ final class Lookout {
         List<LockNode> counted = queue;
         if (!nodes.leaving.isEmpty() && nodes.contenders.get(0).kind.permits() > 1) {
             Set<String> spent = new HashSet<>();
-            nodes.leaving.stream().filter(node -> node.kind.permits() > 1).forEach(node -> spent.add(node.name));
+            nodes.leaving.stream()
+                    .filter(node -> node.kind.permits() > 1 && node.heir == null)
+                    .forEach(node -> spent.add(node.name));
             counted =
                     queue.stream().filter(node -> !spent.contains(node.name())).toList();
         }

@@ -80,6 +80,10 @@ final class OwnNode {
     @Nullable
     Claimant lastHolder;
 
+    /** What takes its place when it leaves. */
+    @Nullable
+    Heir heir;
+
     /** What we hold ourselves to. Its data may lag behind. */
     private NodeMark mark;
 
@@ -117,6 +121,24 @@ final class OwnNode {
     void makeFirm() {
         mark = NodeMark.FIRM;
         keepable = false;
+    }
+
+    /** From now on it admits nobody, and its release waits. */
+    void bequeath(Heir successor) {
+        if (heir == null || successor.until() - heir.until() > 0) {
+            heir = successor;
+        }
+        makeFirm();
+        // Its only holder is about to leave, which tells those behind it more than new data would.
+        markInData = holders.size() == 1 ? mark : markInData;
+    }
+
+    void dropHeir() {
+        Heir dropped = heir;
+        heir = null;
+        if (dropped != null) {
+            dropped.dropped();
+        }
     }
 
     void reseated(NodeMark written) {
@@ -162,7 +184,7 @@ final class OwnNode {
     }
 
     boolean canGrantAgain(long now) {
-        return nextGrant < endOfGrants && !leaseRanOut(now);
+        return nextGrant < endOfGrants && heir == null && !leaseRanOut(now);
     }
 
     void grant(Claimant claimant, Lease.Term running, long now) {

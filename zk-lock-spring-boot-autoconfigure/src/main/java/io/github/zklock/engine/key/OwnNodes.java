@@ -87,6 +87,7 @@ final class OwnNodes {
         }
         if (to == State.GONE) {
             room.free(nodeBytes);
+            node.dropHeir();
             node.letReleaseReturn();
         }
     }
@@ -190,6 +191,7 @@ final class OwnNodes {
     private void reconcile(OwnNode node, @Nullable String listedAs) {
         if (listedAs == null && node.mayBeHidden) {
             // If this server only hides it, the others still show it, so it must be deleted all the same.
+            node.dropHeir();
             abandon(node, NODE_DELETED);
         } else if (listedAs == null) {
             vanished(node);

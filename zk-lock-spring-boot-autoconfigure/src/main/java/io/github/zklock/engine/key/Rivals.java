@@ -2,6 +2,7 @@ package io.github.zklock.engine.key;
 
 import io.github.zklock.Instance;
 import io.github.zklock.LockKind;
+import io.github.zklock.engine.format.ClaimName;
 import io.github.zklock.engine.format.InstanceData;
 import io.github.zklock.engine.format.LockNode;
 import io.github.zklock.engine.format.NodeMark;
@@ -143,6 +144,10 @@ final class Rivals {
         }
         String waiting = ", with " + (queue.size() - holders) + " waiting";
         String node = queue.get(0).name();
+        if (ClaimName.ofNode(node) != null) {
+            return (ClaimName.isReservation(node) ? "reserved" : "kept for the holdAtLeast of an earlier call")
+                    + waiting;
+        }
         Content first = watches.contentOf(node);
         Instance holder = InstanceData.decode(node, first == null ? null : first.data());
         if (first == null || holder.address() == null) {

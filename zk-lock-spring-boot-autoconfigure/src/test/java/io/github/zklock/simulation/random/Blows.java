@@ -57,6 +57,10 @@ final class Blows {
             case KILL_SERVER -> endLater(faults.kill(server));
             case KILL_ALL_SERVERS -> endLater(faults.killAllServers());
             case ELECTION -> faults.elect(Duration.ofNanos(anyLength() / 4));
+            case LEADER_WITH_CLOCK_AHEAD ->
+                faults.electLeaderWithClock(
+                        Duration.ofMillis(world.quorum.nextLeadersClockAhead + dice.between(1, 300)),
+                        Duration.ofNanos(anyLength() / 4));
             case HIDE_NODES -> hideNodes();
             case DELETE_BY_HAND -> deleteAnyNode();
             case USE_UP_SEQUENCE -> faults.useUpSequence(dice.pick(callers.keys()), dice.between(0, 3));

@@ -85,6 +85,7 @@ final class Callers {
             case CANCELLED ->
                 on.host.after(briefly(), hold(on, request(anyKind()), briefly()).onEnd(then)::cancel);
             case LINGERING -> linger(on).onEnd(then);
+            case RESERVATION -> new Bookings(world).book(on, dice.pick(keys), then);
             case NESTED -> nest(on).onEnd(then);
             case LONG_HOLD -> hold(on, request(anyKind()), dice.anyScale(300 * MILLISECOND, 5 * SECOND));
             case RIVAL -> {
@@ -125,8 +126,8 @@ final class Callers {
     }
 
     private Caller linger(Application on) {
-        Caller caller = on.ask(request(LockKind.EXCLUSIVE).waitFor(Duration.ZERO));
-        return caller.onGrant(() -> caller.linger(Duration.ofNanos(briefly())));
+        Caller caller = on.ask(request(anyKind()));
+        return caller.onGrant(() -> on.host.after(briefly(), () -> caller.linger(world, Duration.ofNanos(briefly()))));
     }
 
     private Caller nest(Application on) {

@@ -18,7 +18,9 @@ enum Workload {
     /** A single attempt from anywhere, the moment that a release has returned. */
     FOLLOW_UP,
     CANCELLED,
+    /** A minimum hold, of any kind. */
     LINGERING,
+    RESERVATION,
     /** A second key while the first is held, in any order, so that some deadlock. */
     NESTED,
     /** Holds that outlast a session, so that a fault finds a holder at work. */

@@ -95,6 +95,15 @@ public final class Call {
         return lossReported;
     }
 
+    /** In true time. */
+    public long startedAt() {
+        return startedAt;
+    }
+
+    public Claim firstClaim() {
+        return claims.get(0);
+    }
+
     /** The token of its first key. */
     public long token() {
         return seats.get(0).token();

@@ -32,6 +32,10 @@ final class ExclusionRules implements Rules {
         waived.add(key);
     }
 
+    boolean isWaived(String key) {
+        return waived.contains(key);
+    }
+
     @Override
     public void granted(Call call) {
         for (int i = open.size() - 1; i >= 0; i--) {

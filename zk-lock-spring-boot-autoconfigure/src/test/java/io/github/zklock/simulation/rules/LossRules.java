@@ -40,7 +40,7 @@ final class LossRules implements Rules {
     @Override
     public void look(List<Call> open) {
         for (Call call : open) {
-            if (call.state == Call.State.HOLDING) {
+            if (call.state == Call.State.HOLDING && call.wasGranted()) {
                 lookAtHolder(call);
             }
         }

@@ -13,6 +13,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiPredicate;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 
 /** Is told each step of each call, and has all the rules judge it. */
@@ -26,6 +27,7 @@ public final class Referee {
     private final List<Call> open = new ArrayList<>();
     private final Conflicts conflicts = new Conflicts();
     private final ExclusionRules exclusion;
+    private final ClaimRules claimRules;
     private final LossRules losses;
     private final DeadlineRules deadlines;
     private final List<Rules> all;
@@ -40,10 +42,12 @@ public final class Referee {
         this.stage = stage;
         this.weather = new Weather(stage.agenda(), latency);
         this.exclusion = new ExclusionRules(stage.agenda(), violations);
+        this.claimRules = new ClaimRules(violations, open, exclusion::isWaived);
         this.losses = new LossRules(weather, violations, hasNode);
         this.deadlines = new DeadlineRules(connectionTimeout, violations);
         this.all = List.of(
                 exclusion,
+                claimRules,
                 losses,
                 deadlines,
                 new DeadlockRules(violations, everybody),
@@ -114,6 +118,31 @@ public final class Referee {
             rules.left(before, call);
         }
         call.stageBeganAt = call.host.uptime();
+    }
+
+    /** Stands for the claim that {@code maker} may leave, which explains why others wait. It ends as lapsed. */
+    public Call standInForClaimOf(Call maker) {
+        Call claim = asks(maker.host, maker.sessionTimeout, maker.claims, Duration.ZERO);
+        moves(claim, State.HOLDING);
+        return claim;
+    }
+
+    /** While {@code stands}, the claim that {@code maker} left has its key. */
+    public void promise(Call maker, BooleanSupplier stands) {
+        claimRules.promise(maker, stands);
+    }
+
+    /** The claim that {@code maker} left is about to be used. */
+    public void recheck(Call maker) {
+        claimRules.granted(maker);
+    }
+
+    public boolean wasUndisturbed(Call call) {
+        return weather.wasCalmSince(call.startedAt - call.sessionTimeout.toNanos() / 2);
+    }
+
+    public boolean isWaived(String key) {
+        return exclusion.isWaived(key);
     }
 
     public void toldOfLoss(Call call) {

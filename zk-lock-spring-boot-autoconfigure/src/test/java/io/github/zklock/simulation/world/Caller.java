@@ -2,12 +2,14 @@ package io.github.zklock.simulation.world;
 
 import io.github.zklock.LockDeadlockException;
 import io.github.zklock.LockException;
+import io.github.zklock.LockMode;
 import io.github.zklock.LockRequest;
 import io.github.zklock.LockTimeoutException;
 import io.github.zklock.LockUnavailableException;
 import io.github.zklock.engine.EngineCore;
 import io.github.zklock.engine.call.CallerThread;
 import io.github.zklock.engine.call.Grant;
+import io.github.zklock.engine.claim.Claims;
 import io.github.zklock.simulation.rules.Call;
 import io.github.zklock.simulation.rules.Call.Seat;
 import io.github.zklock.simulation.rules.Call.State;
@@ -16,7 +18,7 @@ import io.github.zklock.simulation.time.Host;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 
 /** Makes one call of an engine, and tells the referee each step. */
 public final class Caller {
@@ -28,7 +30,7 @@ public final class Caller {
     private final Referee referee;
     private final Runnable cancel;
     private List<Grant> grants;
-    private BooleanSupplier stillWanted = () -> true;
+
     private Runnable onGrant = () -> {};
     private Runnable onEnd = () -> {};
 
@@ -79,12 +81,41 @@ public final class Caller {
         }
     }
 
-    /** Leaves the hold to the engine for a while, as {@code holdAtLeast} does. */
-    public void linger(Duration length) {
-        long until = host.uptime() + length.toNanos();
-        stillWanted = () -> host.uptime() < until;
-        grants.forEach(grant -> engine.releaseLater(grant, length.toNanos()));
-        host.after(length.toNanos(), () -> end(State.LAPSED));
+    /** Releases, and has the key stay taken for a while, as {@code holdAtLeast} does. */
+    public void linger(World world, Duration length) {
+        if (state() == State.HOLDING && isHeld()) {
+            world.excuseClaimOf(this);
+            long until = world.stage.now() + (long) (length.toNanos() / Conditions.FAST_CLOCK);
+            engine.claims().keepTaken(grants.get(0), length.toNanos());
+            Runnable then = onEnd;
+            onEnd(() -> {
+                // A reader's claim waits for the node's other readers, and a fault may cost it that node.
+                if (referee.wasUndisturbed(call) && grants.get(0).kind().mode() != LockMode.READ) {
+                    referee.promise(call, () -> world.isBefore(until));
+                }
+                then.run();
+            });
+        }
+        release();
+    }
+
+    /** Puts a reservation in the place of its grant. */
+    void reserve(Duration length, Consumer<Claims.Reserved> made) {
+        referee.moves(call, State.RELEASING);
+        Grant grant = grants.get(0);
+        var unused = engine.claims()
+                .reserve(grant, grant.key(), length.toMillis())
+                .handle((reserved, failure) -> {
+                    host.after(0, () -> {
+                        if (failure == null) {
+                            made.accept(reserved);
+                        } else if (referee.wasUndisturbed(call)) {
+                            throw new AssertionError("A reservation failed with no fault", failure);
+                        }
+                        end(State.RELEASED);
+                    });
+                    return null;
+                });
     }
 
     @Override
@@ -101,7 +132,7 @@ public final class Caller {
         List<Seat> seats = new ArrayList<>(given.size());
         for (Grant grant : given) {
             LockRequest.Claim claim = new LockRequest.Claim(grant.key(), grant.kind());
-            seats.add(new Seat(claim, grant.token(), () -> grant.loss() == null && stillWanted.getAsBoolean()));
+            seats.add(new Seat(claim, grant.token(), () -> grant.loss() == null));
             grant.onLost(() -> referee.toldOfLoss(call));
         }
         referee.granted(call, engine.status().sessionId(), seats);

@@ -25,6 +25,8 @@ public final class Faults {
     private final Sessions sessions;
     private final Referee referee;
     private final List<Runnable> cures = new ArrayList<>();
+    private long slowestClock;
+    private long fastestClock;
 
     Faults(Stage stage, Quorum quorum, Sessions sessions, Referee referee) {
         this.stage = stage;
@@ -122,6 +124,19 @@ public final class Faults {
     public void elect(Duration length) {
         note("servers", "start an election");
         quorum.elect(length.toNanos());
+    }
+
+    /** The wall clock of the next leader, and of later ones, is wrong by that much. */
+    public void electLeaderWithClock(Duration ahead, Duration election) {
+        quorum.nextLeadersClockAhead = ahead.toMillis();
+        slowestClock = Math.min(slowestClock, ahead.toNanos());
+        fastestClock = Math.max(fastestClock, ahead.toNanos());
+        elect(election);
+    }
+
+    /** By how much the leaders' clocks have differed. */
+    long clockSpread() {
+        return fastestClock - slowestClock;
     }
 
     /**

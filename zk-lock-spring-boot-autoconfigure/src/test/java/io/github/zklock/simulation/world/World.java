@@ -2,8 +2,10 @@ package io.github.zklock.simulation.world;
 
 import static io.github.zklock.simulation.time.Agenda.MILLISECOND;
 
+import io.github.zklock.LockMode;
 import io.github.zklock.LockRequest;
 import io.github.zklock.chaos.Violations.Rule;
+import io.github.zklock.engine.format.ClaimName;
 import io.github.zklock.engine.format.NodeMark;
 import io.github.zklock.engine.format.WaitNote;
 import io.github.zklock.simulation.rules.Call;
@@ -123,6 +125,33 @@ public final class World {
         return caller.state();
     }
 
+    /** Whether no leader's clock can yet have reached what was {@code time} on another's. */
+    boolean isBefore(long time) {
+        return stage.now() + faults.clockSpread() + MILLISECOND < time;
+    }
+
+    /** Lets others wait for the key of {@code maker} for as long as a claim may be in its queue. */
+    void excuseClaimOf(Caller maker) {
+        endOnceGone(referee.standInForClaimOf(maker.call), maker.call);
+    }
+
+    private void endOnceGone(Call claim, Call maker) {
+        later(LOOK_EVERY, () -> {
+            boolean claimed = queue(claim.firstClaim().key()).stream().anyMatch(node -> ClaimName.ofNode(node) != null);
+            if (claimed || !maker.isOver() || !referee.weather.isCalm() || isShared(claim)) {
+                endOnceGone(claim, maker);
+            } else {
+                referee.moves(claim, Call.State.LAPSED);
+            }
+        });
+    }
+
+    /** A reader's claim is made when the last reader of its node leaves. */
+    private boolean isShared(Call claim) {
+        return claim.firstClaim().kind().mode() == LockMode.READ
+                && queue(claim.firstClaim().key()).stream().anyMatch(node -> node.contains("__READ__"));
+    }
+
     /** Runs {@code step} after {@code nanos} of true time. */
     public void later(long nanos, Runnable step) {
         stepsToCome++;
@@ -156,6 +185,8 @@ public final class World {
         faults.healAll();
         applications.forEach(one -> one.host.running.pass(one::leaveAllKeys));
         awaitRest();
+        // The node of a call that was cancelled just now may be on its way.
+        runFor(Duration.ofNanos(referee.weather.moment));
         run(
                 () -> referee.keys().stream().allMatch(key -> queue(key).isEmpty()),
                 Duration.ofNanos(Weather.LONGEST_IDLE));

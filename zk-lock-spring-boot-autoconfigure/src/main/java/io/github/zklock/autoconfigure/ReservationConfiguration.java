@@ -1,0 +1,36 @@
+package io.github.zklock.autoconfigure;
+
+import io.github.zklock.LockKeyCustomizer;
+import io.github.zklock.Reservations;
+import io.github.zklock.engine.LockEngine;
+import io.github.zklock.reservation.ZkReservations;
+import io.github.zklock.template.LockObserver;
+import io.github.zklock.template.ZkLockTemplate;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.beans.factory.annotation.Qualifier;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.DependsOn;
+
+/** Reservations, which cost nothing until they are used. */
+@Configuration(proxyBeanMethods = false)
+@ConditionalOnZk("enabled")
+class ReservationConfiguration {
+
+    /** An application that has a template of its own gets reservations whose holds that one does not know. */
+    @Bean
+    @ConditionalOnMissingBean(Reservations.class)
+    @DependsOn("zkLockLocalInstance")
+    ZkReservations zkLockReservations(
+            @Qualifier(LockEngine.BEAN) LockEngine engine,
+            ZkProperties properties,
+            ObjectProvider<ZkLockTemplate> template,
+            ObjectProvider<LockKeyCustomizer> customizers) {
+        return new ZkReservations(
+                engine,
+                template.getIfUnique(
+                        () -> new ZkLockTemplate(engine, properties.lock().waitFor(), LockObserver.NONE)
+                                .customizedBy(customizers.orderedStream().toList())));
+    }
+}

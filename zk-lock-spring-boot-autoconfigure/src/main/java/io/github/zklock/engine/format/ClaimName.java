@@ -1,0 +1,119 @@
+package io.github.zklock.engine.format;
+
+import io.github.zklock.LockKind;
+import java.nio.ByteBuffer;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.Base64;
+import java.util.HexFormat;
+import java.util.random.RandomGenerator;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Names a claim: its record, its node in the key's queue, and the key on which calls under it take turns. A stored
+ * format. It holds a digest of the reservation's id, and never the id.
+ *
+ * @param value 32 hex digits, a full stop, and the second in which the claim was first due to end
+ */
+public record ClaimName(String value) {
+
+    /** The child of the lock root that has the records. No key is encoded like this. */
+    public static final String DIRECTORY = "%claims";
+
+    /** Records are spread over so many nodes, so that a listing of one stays small. */
+    public static final int SHELVES = 64;
+
+    private static final int SECRET_BYTES = 16;
+    private static final int DUE_BYTES = 5;
+    private static final int DIGEST_DIGITS = 32;
+    private static final String FORM = "[0-9a-f]{32}\\.[0-9]{1,13}";
+    private static final Pattern ID = Pattern.compile("[A-Za-z0-9_-]{28}");
+    private static final Pattern RECORD = Pattern.compile(FORM);
+    private static final Pattern NODE = Pattern.compile("_[rh]_(" + FORM + ")-.*[0-9]{10}");
+    private static final String RESERVED = "_r_";
+    private static final String LINGERING = "_h_";
+
+    /** A new id. {@code dueAt}, in milliseconds on the servers' clock, only tells sweepers when to look. */
+    public static String newId(RandomGenerator random, long dueAt) {
+        ByteBuffer id = ByteBuffer.allocate(SECRET_BYTES + DUE_BYTES);
+        long second = dueAt / 1000;
+        id.putLong(random.nextLong()).putLong(random.nextLong());
+        id.put((byte) (second >>> Integer.SIZE)).putInt((int) second);
+        return Base64.getUrlEncoder().encodeToString(id.array());
+    }
+
+    /** {@code null} for text that is no id. */
+    public static @Nullable ClaimName ofId(String id) {
+        if (!ID.matcher(id).matches()) {
+            return null;
+        }
+        byte[] bytes = Base64.getUrlDecoder().decode(id);
+        ByteBuffer due = ByteBuffer.wrap(bytes, SECRET_BYTES, DUE_BYTES);
+        long second = (Byte.toUnsignedLong(due.get()) << Integer.SIZE) | Integer.toUnsignedLong(due.getInt());
+        return new ClaimName(HexFormat.of().formatHex(sha256(bytes), 0, DIGEST_DIGITS / 2) + "." + second);
+    }
+
+    /** {@code null} for a child of a shelf that is no record. */
+    public static @Nullable ClaimName ofRecord(String name) {
+        return RECORD.matcher(name).matches() ? new ClaimName(name) : null;
+    }
+
+    /** {@code null} for a child of a key that is no claim. */
+    public static @Nullable ClaimName ofNode(String name) {
+        if (!isReservation(name) && !name.startsWith(LINGERING)) {
+            return null;
+        }
+        Matcher node = NODE.matcher(name);
+        return node.matches() ? new ClaimName(node.group(1)) : null;
+    }
+
+    /** Whether a claim's node is a reservation's, and not that of a minimum hold. */
+    public static boolean isReservation(String node) {
+        return node.startsWith(RESERVED);
+    }
+
+    /** The name of the shelf with that number. */
+    public static String shelf(int number) {
+        return HexFormat.of().toHexDigits((byte) number);
+    }
+
+    /** The path of its shelf, from the lock root. */
+    public String shelfPath() {
+        return DIRECTORY + "/" + shelf(HexFormat.fromHexDigits(value, 0, 2) % SHELVES);
+    }
+
+    /** The path of its record, from the lock root. */
+    public String recordPath() {
+        return shelfPath() + "/" + value;
+    }
+
+    /** When it was first due to end, roughly, in milliseconds. */
+    public long dueAt() {
+        return Long.parseLong(value.substring(DIGEST_DIGITS + 1)) * 1000;
+    }
+
+    /** A call under the reservation holds this key, and while that has a node the reservation cannot be removed. */
+    public String turnKey() {
+        return "reservation:" + value;
+    }
+
+    /** The node of a reservation in the place of {@code lockNode}. Curator's mutex and its read-write lock both wait for it. */
+    public String reservationAt(String lockNode) {
+        return RESERVED + value + "-__WRIT__-lock-" + LockNode.numberOf(lockNode);
+    }
+
+    /** The node of a minimum hold in the place of {@code lockNode}, which is of that {@code kind}. */
+    public String minimumHoldAt(String lockNode, LockKind kind) {
+        return LINGERING + value + "-" + LockNode.marker(kind) + LockNode.numberOf(lockNode);
+    }
+
+    private static byte[] sha256(byte[] bytes) {
+        try {
+            return MessageDigest.getInstance("SHA-256").digest(bytes);
+        } catch (NoSuchAlgorithmException e) {
+            throw new AssertionError("Every JDK has SHA-256", e);
+        }
+    }
+}

@@ -1,0 +1,58 @@
+package io.github.zklock.engine.format;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.net.URLEncoder;
+import java.util.Map;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The data of a claim's record. The claim ends {@code millis} after the record's {@code mtime}. A stored format.
+ *
+ * @param key the key, as it is stored
+ * @param askedKey the key before the application rewrote it
+ * @param node the name of the claim's node in the key's queue
+ * @param token its fencing token
+ * @param millis how long it lasts; 0 once it has been ended, after which nothing revives it
+ */
+public record ClaimRecord(String key, String askedKey, String node, long token, long millis) {
+
+    /** {@code null} for data that this release cannot read. */
+    public static @Nullable ClaimRecord decode(byte @Nullable [] data) {
+        Map<String, String> fields = InstanceData.fields(data);
+        String key = InstanceData.read(fields, "key", KeyPaths::decode);
+        String asked = InstanceData.read(fields, "asked", KeyPaths::decode);
+        String node = InstanceData.read(fields, "node", Function.identity());
+        Long token = InstanceData.read(fields, "token", Long::valueOf);
+        Long millis = InstanceData.read(fields, "for", Long::valueOf);
+        if (key == null
+                || key.isEmpty()
+                || node == null
+                || ClaimName.ofNode(node) == null
+                || token == null
+                || millis == null) {
+            return null;
+        }
+        return new ClaimRecord(key, asked == null ? key : asked, node, token, millis);
+    }
+
+    public byte[] encode() {
+        String asked = askedKey.equals(key) ? "" : "&asked=" + field(askedKey);
+        return (InstanceData.VERSION + "&key=" + field(key) + asked + "&node=" + node + "&token=" + token + "&for="
+                        + millis)
+                .getBytes(UTF_8);
+    }
+
+    public ClaimRecord lasting(long newMillis) {
+        return new ClaimRecord(key, askedKey, node, token, newMillis);
+    }
+
+    public boolean wasEnded() {
+        return millis == 0;
+    }
+
+    private static String field(String key) {
+        return URLEncoder.encode(KeyPaths.encode(key), UTF_8);
+    }
+}

@@ -1,0 +1,137 @@
+package io.github.zklock.reservation;
+
+import static io.github.zklock.testbed.Patience.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.github.zklock.LockRequest;
+import io.github.zklock.LockUnavailableException;
+import io.github.zklock.Reservations;
+import io.github.zklock.engine.EngineSettings;
+import io.github.zklock.engine.claim.ClaimDesk;
+import io.github.zklock.engine.format.ClaimName;
+import io.github.zklock.fixture.Cluster;
+import io.github.zklock.template.LockObserver;
+import io.github.zklock.template.ZkLockTemplate;
+import io.github.zklock.testbed.ChildJvm;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
+import org.apache.zookeeper.ZooDefs.Ids;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+class ManyClaimsTest {
+
+    private static final Duration HOUR = Duration.ofHours(1);
+
+    @RegisterExtension
+    final Cluster cluster = new Cluster();
+
+    @Test
+    void minimumHoldsThatWouldOverfillASessionCostOtherLocksNothing() {
+        ZkLockTemplate locks = cluster.here().locks();
+        // Their paths are twice the room of a session.
+        List<String> keys = IntStream.range(0, 1000)
+                .mapToObj(number -> "x".repeat(1000) + number)
+                .toList();
+        for (int from = 0; from < keys.size(); from += 100) {
+            locks.acquire(LockRequest.of(keys.subList(from, from + 100)).holdAtLeast(HOUR))
+                    .close();
+        }
+
+        assertThat(cluster.ephemerals()).isZero();
+        locks.acquire("unrelated", Duration.ZERO).close();
+        assertThat(cluster.isFree(keys.get(0))).isFalse();
+    }
+
+    @Test
+    void claimsOfAnInstanceThatIsGoneAreSweptWithTheirKeys() {
+        Cluster.Member maker = cluster.join();
+        Reservations reservations = ReservationsTest.on(maker);
+        assertThat(reservations.tryReserve("standing", HOUR)).isPresent();
+        List<String> ids = IntStream.range(0, 100)
+                .mapToObj(number -> reservations
+                        .tryReserve("seat-" + number, HOUR)
+                        .orElseThrow()
+                        .id())
+                .toList();
+        ids.forEach(id -> reservations.renew(id, Duration.ofSeconds(1)));
+        maker.engine().close();
+
+        sweeper();
+
+        eventually()
+                .untilAsserted(() -> assertThat(cluster.children("/locks"))
+                        .containsExactlyInAnyOrder("standing", ClaimName.DIRECTORY));
+        assertThat(records()).isOne();
+    }
+
+    @Test
+    void claimPastTheClustersLimitIsRefusedAtOnce() throws Exception {
+        Reservations reservations = ReservationsTest.on(cluster.here());
+        String id = reservations.tryReserve("first", HOUR).orElseThrow().id();
+        // Straight into the server's tree, which takes a moment instead of a minute.
+        var tree = cluster.server().getZKDatabase().getDataTree();
+        for (int shelf = 0; shelf < ClaimName.SHELVES; shelf++) {
+            String path = "/locks/%claims/" + ClaimName.shelf(shelf);
+            cluster.outsider().create().orSetData().forPath(path);
+            for (int number = 0; number <= ClaimDesk.MOST_CLAIMS / ClaimName.SHELVES; number++) {
+                tree.createNode(path + "/" + number, null, Ids.OPEN_ACL_UNSAFE, 0, -1, 1, 1);
+            }
+        }
+        Cluster.Member late = sweeper();
+
+        eventually()
+                .untilAsserted(
+                        () -> assertThatThrownBy(() -> ReservationsTest.on(late).tryReserve("first", HOUR))
+                                .isInstanceOf(LockUnavailableException.class)
+                                .hasMessageContaining("the limit is 250000"));
+        LockRequest minimumHold = LockRequest.of("k").holdAtLeast(HOUR);
+        assertThatThrownBy(() -> late.locks().acquire(minimumHold)).hasMessageContaining("250000");
+        assertThat(late.locks().acquireAsync(minimumHold)).isCompletedExceptionally();
+        late.locks().acquire("k").close();
+        assertThat(ReservationsTest.on(late).release(id)).isTrue();
+    }
+
+    @Test
+    @Tag("slow")
+    void hundredThousandStandAtOnceOnASmallHeapAndAreAllSwept() {
+        try (ChildJvm maker = ChildJvm.of(ReservingMain.class)
+                .jvmOptions(List.of("-Xmx96m", "-XX:TieredStopAtLevel=1"))
+                .args("--zk.connect-string=" + cluster.connectString())
+                .start()) {
+            eventually().atMost(ReservingMain.LENGTH).until(() -> records() == ReservingMain.COUNT);
+            maker.awaitLine(ReservingMain.DONE);
+            assertThat(cluster.isFree("seat-0")).isFalse();
+
+            // Requests stand for time, which a test cannot judge.
+            ZkLockTemplate locks = cluster.here().locks();
+            AtomicInteger writes = new AtomicInteger();
+            long session = cluster.here().engine().status().sessionId();
+            cluster.onRequest(request -> writes.addAndGet(request.sessionId == session ? 1 : 0));
+            IntStream.range(0, 1000)
+                    .forEach(number -> locks.acquire("order-" + number).close());
+            assertThat(writes.get()).isLessThan(2100);
+        }
+
+        sweeper();
+
+        eventually().atMost(ReservingMain.LENGTH.multipliedBy(3)).until(() -> records() == 0);
+        eventually().until(() -> cluster.children("/locks").stream().noneMatch(key -> key.startsWith("seat-")));
+    }
+
+    private Cluster.Member sweeper() {
+        return cluster.join(cluster.builder(), new EngineSettings("/locks", Duration.ofSeconds(1)), LockObserver.NONE);
+    }
+
+    private int records() {
+        var tree = cluster.server().getZKDatabase().getDataTree();
+        return cluster.children("/locks/%claims").stream()
+                .mapToInt(shelf ->
+                        tree.getNode("/locks/%claims/" + shelf).getChildren().size())
+                .sum();
+    }
+}
