@@ -92,7 +92,12 @@ class ArchitectureTest {
     @Test
     void protocolTakesItsTimeAndItsWireFromOutside() {
         String[] protocol = {
-"..engine.claim..",            "..engine.call..", "..engine.key..", "..engine.waits..", "..engine.session..", "..engine.format.."
+            "..engine.claim..",
+            "..engine.call..",
+            "..engine.key..",
+            "..engine.waits..",
+            "..engine.session..",
+            "..engine.format.."
         };
         noClasses()
                 .that()

@@ -47,6 +47,8 @@ final class Caller {
             case ASYNC -> async();
             case INTERRUPTED -> interrupted();
             case HOLD_AT_LEAST -> job();
+            case RESERVATION, BEHIND_RESERVATIONS ->
+                exclusive(List.of(Keys.SEATS.pick(random)), Caller::noWork, upTo(Duration.ofMillis(30)));
             case LONG_HOLD ->
                 exclusive(List.of(Keys.LONG.pick(random)), Caller::noWork, upTo(Worker.SESSION.multipliedBy(3)));
             case LEADER -> throw new IllegalStateException("A candidate makes no calls.");

@@ -16,6 +16,7 @@ record Keys(int first, int count) {
     static final Keys SEVERAL = new Keys(40, 12);
     static final Keys ASYNC = new Keys(60, 4);
     static final Keys JOBS = new Keys(70, 2);
+    static final Keys SEATS = new Keys(74, 5);
     static final Keys LONG = new Keys(80, 3);
     /** Stands for the role in the journal. */
     static final Keys ROLE = new Keys(90, 1);

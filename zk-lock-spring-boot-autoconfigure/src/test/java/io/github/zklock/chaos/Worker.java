@@ -36,6 +36,7 @@ public final class Worker {
     private static final long PULSE_NANOS = MILLISECONDS.toNanos(5);
     private static final long SHORTEST_PAUSE_NANOS = MILLISECONDS.toNanos(10);
 
+    private final ApplicationContext context;
     private final Journal journal;
     private final Caller.Tools tools;
     private final LeaderElection election;
@@ -44,6 +45,7 @@ public final class Worker {
     private volatile boolean finishing;
 
     private Worker(ApplicationContext context) throws IOException {
+        this.context = context;
         Environment settings = context.getEnvironment();
         journal = new Journal(Path.of(settings.getRequiredProperty("chaos.journal")));
         seeds = new SplittableRandom(settings.getRequiredProperty("chaos.seed", Long.class));
@@ -83,14 +85,21 @@ public final class Worker {
         List<Thread> threads = new ArrayList<>();
         for (Workload workload : Workload.values()) {
             for (int number = 0; number < workload.threads; number++) {
-                Runnable step = workload == Workload.LEADER
-                        ? new Candidate(election, journal, seeds.split())::look
-                        : new Caller(workload, seeds.split(), tools)::callOnce;
+                Runnable step = stepOf(workload);
                 threads.add(new Thread(() -> repeat(step), workload + "-" + number));
             }
         }
         threads.forEach(Thread::start);
         return threads;
+    }
+
+    private Runnable stepOf(Workload workload) {
+        if (workload == Workload.RESERVATION && ClassUtils.isPresent("io.github.zklock.Reservations", null)) {
+            return new Reserver(context, journal, seeds.split())::reserveOnce;
+        }
+        return workload == Workload.LEADER
+                ? new Candidate(election, journal, seeds.split())::look
+                : new Caller(workload, seeds.split(), tools)::callOnce;
     }
 
     private void repeat(Runnable step) {

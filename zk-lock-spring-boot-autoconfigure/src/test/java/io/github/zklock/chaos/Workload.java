@@ -18,6 +18,9 @@ enum Workload {
     /** Waits on the hot keys that are interrupted at a random moment. */
     INTERRUPTED(1),
     HOLD_AT_LEAST(1),
+    /** On a release that has no reservations, plain locks on their keys. */
+    RESERVATION(2),
+    BEHIND_RESERVATIONS(1),
     /** Holds that outlast a session, so that a fault finds a holder at work. */
     LONG_HOLD(2),
     LEADER(1);

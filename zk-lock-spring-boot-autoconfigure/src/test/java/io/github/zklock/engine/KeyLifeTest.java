@@ -146,7 +146,7 @@ class KeyLifeTest {
         CuratorFramework curator = cluster.curator();
         curator.create().creatingParentsIfNeeded().forPath("/locks/k/notes");
         locks.acquire("k", ZERO).close();
-        assertThat(cluster.nodesOf("k")).containsExactly("notes");
+        eventually().untilAsserted(() -> assertThat(cluster.nodesOf("k")).containsExactly("notes"));
 
         curator.create().withMode(CreateMode.EPHEMERAL_SEQUENTIAL).forPath("/locks/k/future-kind-");
         assertThat(locks.tryAcquire(LockRequest.of("k").mode(LockMode.READ).waitFor(ZERO)))

@@ -58,7 +58,8 @@ class HiddenNodeTest {
     void reservationIsNeverHidden() throws Exception {
         long snapshotBegan = deleteKeyDuringASnapshot();
         Cluster.Member maker = cluster.join();
-        assertThat(new ZkReservations(maker.engine(), maker.locks()).tryReserve("k", Duration.ofHours(1))).isPresent();
+        assertThat(new ZkReservations(maker.engine(), maker.locks()).tryReserve("k", Duration.ofHours(1)))
+                .isPresent();
         maker.engine().close();
         finishSnapshot(snapshotBegan);
 

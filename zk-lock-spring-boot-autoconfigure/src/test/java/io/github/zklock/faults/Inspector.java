@@ -4,6 +4,7 @@ import static io.github.zklock.testbed.Patience.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.zklock.chaos.Sleep;
+import io.github.zklock.engine.format.ClaimName;
 import io.github.zklock.engine.format.NodeMark;
 import io.github.zklock.testbed.Patience;
 import java.time.Duration;
@@ -34,7 +35,9 @@ public final class Inspector implements AutoCloseable {
         long end = System.nanoTime() + limit.toNanos();
         while (true) {
             List<String> nodes = new ArrayList<>();
-            children("/locks").forEach(key -> nodes.addAll(queue(key)));
+            children("/locks").stream()
+                    .filter(key -> !key.equals(ClaimName.DIRECTORY))
+                    .forEach(key -> nodes.addAll(queue(key)));
             if (nodes.isEmpty() || System.nanoTime() > end) {
                 return nodes;
             }

@@ -73,7 +73,7 @@ class ReservationsTest {
                 cluster.elsewhere().locks().acquire(LockRequest.of("k").mode(LockMode.READ))) {
             assertThat(here().tryReserve(reader.key(), HOUR)).isEmpty();
         }
-assertThat(here().tryReserve("k", HOUR)).isPresent();
+        assertThat(here().tryReserve("k", HOUR)).isPresent();
 
         LockRequest attempt = LockRequest.of("k").waitFor(ZERO);
         for (LockRequest request :

@@ -1,6 +1,7 @@
 package io.github.zklock.reservation;
 
 import static org.assertj.core.api.Assertions.assertThat;
+
 import io.github.zklock.Reservations;
 import io.github.zklock.faults.SmallApplication;
 import java.time.Duration;
@@ -21,8 +22,8 @@ public final class ReservingMain {
         new ForkJoinPool(128)
                 .submit(() -> IntStream.range(0, COUNT)
                         .parallel()
-                        .forEach(seat ->
-                                assertThat(reservations.tryReserve("seat-" + seat, LENGTH)).isPresent()))
+                        .forEach(seat -> assertThat(reservations.tryReserve("seat-" + seat, LENGTH))
+                                .isPresent()))
                 .join();
         System.out.println(DONE);
     }

@@ -151,7 +151,7 @@ class ReservationsTest {
             Application user = world.start(Conditions.SHORT_SESSION);
             Application other = world.start();
             Booking booking = book(world, other, ofSeconds(1));
-assertThat(await(world, booking.use(user))).isPresent();
+            assertThat(await(world, booking.use(user))).isPresent();
             Caller waiter = other.ask(SEAT);
 
             world.faults.crash(user);
