@@ -192,7 +192,7 @@
 
   <profiles>
     <profile>
-      <!-- The formatter, Error Prone and NullAway. -Dquick leaves them out. -->
+      <!-- The formatter, Error Prone, NullAway and the public API's Javadoc. -Dquick leaves them out. -->
       <id>checks</id>
       <activation>
         <property>
@@ -228,6 +228,8 @@
                 <id>default-compile</id>
                 <configuration>
                   <compilerArgs combine.children="append">
+                    <arg>-Xdoclint:all/protected</arg>
+                    <arg>-Xdoclint/package:io.github.zklock,io.github.zklock.test</arg>
                     <arg>${errorprone.common} -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=io.github.zklock -XepOpt:NullAway:JSpecifyMode=true -XepOpt:NullAway:CustomInitializerAnnotations=org.openjdk.jmh.annotations.Setup -XepOpt:NullAway:ExcludedFieldAnnotations=org.openjdk.jmh.annotations.Param</arg>
                   </compilerArgs>
                 </configuration>
@@ -284,7 +286,7 @@
                 <include>io/github/zklock/*.java</include>
                 <include>io/github/zklock/test/*.java</include>
               </sourceFileIncludes>
-              <doclint>all,-missing</doclint>
+              <doclint>all</doclint>
               <legacyMode>true</legacyMode>
               <detectOfflineLinks>false</detectOfflineLinks>
               <notimestamp>true</notimestamp>

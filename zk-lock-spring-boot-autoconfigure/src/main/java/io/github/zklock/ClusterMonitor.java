@@ -9,10 +9,10 @@ import java.util.Objects;
  */
 public interface ClusterMonitor {
 
-    /** This instance. Its name gains a suffix when another session has the node for its address. */
+    /** {@return this instance} Its name gains a suffix when another session has the node for its address. */
     Instance self();
 
-    /** Every live instance, this one included, sorted by name. While disconnected, the last known list. */
+    /** {@return every live instance, this one included, sorted by name} While disconnected, the last known list. */
     List<Instance> instances();
 
     /**

@@ -9,26 +9,56 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Takes locks from code. A hold belongs to the thread that took it, which may re-enter it; only a hold from {@link
- * #acquireAsync} belongs to its call instead. Failures are {@link LockException}s, and a bad key is an {@link
- * IllegalArgumentException}.
+ * Takes locks from code. A hold belongs to the thread that took it, which may re-enter it; one from {@link
+ * #acquireAsync}, or one that is {@linkplain HeldLock#detach() detached}, belongs to no thread.
  */
 public interface DistributedLockTemplate {
 
-    /** Waits for the request's keys, and throws {@link LockTimeoutException} when one stays busy. */
+    /**
+     * Waits for the request's keys, all or none.
+     *
+     * @param request what to lock
+     * @return the hold, which the caller must close
+     * @throws LockTimeoutException when a key stays busy
+     * @throws LockUnavailableException when ZooKeeper does not answer or refuses, or the application has shut down
+     * @throws LockDeadlockException when the wait could only time out
+     * @throws LockInterruptedException when the thread is interrupted
+     * @throws StaleReadException when the caller has read data that cannot be brought up to date
+     */
     HeldLock acquire(LockRequest request);
 
-    /** Waits for {@code key} as long as {@code zk.lock.wait-for}. */
+    /**
+     * Like {@link #acquire(LockRequest)}, for one exclusive key and as long as {@code zk.lock.wait-for}.
+     *
+     * @param key the key
+     * @return the hold, which the caller must close
+     * @throws LockException when the lock cannot be taken
+     * @throws IllegalArgumentException when the key is null, empty or too long
+     */
     default HeldLock acquire(String key) {
         return acquire(LockRequest.of(key));
     }
 
-    /** Waits for {@code key} as long as {@code waitFor}. */
+    /**
+     * Like {@link #acquire(LockRequest)}, for one exclusive key.
+     *
+     * @param key the key
+     * @param waitFor the longest wait; zero makes one attempt
+     * @return the hold, which the caller must close
+     * @throws LockException when the lock cannot be taken
+     * @throws IllegalArgumentException when the key is null, empty or too long, or the wait is negative
+     */
     default HeldLock acquire(String key, Duration waitFor) {
         return acquire(LockRequest.of(key).waitFor(waitFor));
     }
 
-    /** Like {@link #acquire(LockRequest)}, but empty when a key stays busy. Every other failure is thrown. */
+    /**
+     * Like {@link #acquire(LockRequest)}, but a busy key is no failure.
+     *
+     * @param request what to lock
+     * @return the hold, which the caller must close; empty when a key stays busy
+     * @throws LockException for any other failure to lock
+     */
     default Optional<HeldLock> tryAcquire(LockRequest request) {
         try {
             return Optional.of(acquire(request));
@@ -37,7 +67,15 @@ public interface DistributedLockTemplate {
         }
     }
 
-    /** Like {@link #tryAcquire(LockRequest)}, for one exclusive key. */
+    /**
+     * Like {@link #tryAcquire(LockRequest)}, for one exclusive key.
+     *
+     * @param key the key
+     * @param waitFor the longest wait; zero makes one attempt
+     * @return the hold, which the caller must close; empty when the key stays busy
+     * @throws LockException for any other failure to lock
+     * @throws IllegalArgumentException when the key is null, empty or too long, or the wait is negative
+     */
     default Optional<HeldLock> tryAcquire(String key, Duration waitFor) {
         return tryAcquire(LockRequest.of(key).waitFor(waitFor));
     }
@@ -45,15 +83,40 @@ public interface DistributedLockTemplate {
     /**
      * Waits with no thread. Cancelling the future leaves the queue. Any thread may close the hold, and no later call
      * re-enters it.
+     *
+     * @param request what to lock
+     * @return the hold, which the caller must close, or a {@link LockException}
      */
     CompletableFuture<HeldLock> acquireAsync(LockRequest request);
 
-    /** Like {@link #acquireAsync(LockRequest)}, for one exclusive key. */
+    /**
+     * Like {@link #acquireAsync(LockRequest)}, for one exclusive key.
+     *
+     * @param key the key
+     * @param waitFor the longest wait; zero makes one attempt
+     * @return the hold, which the caller must close, or a {@link LockException}
+     * @throws IllegalArgumentException when the key is null, empty or too long, or the wait is negative
+     */
     default CompletableFuture<HeldLock> acquireAsync(String key, Duration waitFor) {
         return acquireAsync(LockRequest.of(key).waitFor(waitFor));
     }
 
-    /** Calls {@code body} under the lock, and returns its result. */
+    /**
+     * Calls {@code body} under the lock. If it returns a {@code CompletableFuture}, the lock lasts until that has
+     * ended.
+     *
+     * @param <T> the body's result
+     * @param <E> what the body throws
+     * @param request what to lock
+     * @param body the work
+     * @return the body's result
+     * @throws E when the body does
+     * @throws LockTimeoutException when a key stays busy
+     * @throws LockLostException when the lock was lost before the work had ended or committed
+     * @throws LockException for any other failure of {@link #acquire(LockRequest)}
+     * @throws IllegalStateException when the body returns other unfinished work; for a publisher, use {@link
+     *     #executeMono} or {@link #executeFlux}
+     */
     default <T extends @Nullable Object, E extends Throwable> T execute(LockRequest request, LockedCall<T, E> body)
             throws E {
         try (HeldLock lock = acquire(request)) {
@@ -61,20 +124,50 @@ public interface DistributedLockTemplate {
         }
     }
 
-    /** Like {@link #execute(LockRequest, LockedCall)}, for one exclusive key. */
+    /**
+     * Like {@link #execute(LockRequest, LockedCall)}, for one exclusive key.
+     *
+     * @param <T> the body's result
+     * @param <E> what the body throws
+     * @param key the key
+     * @param waitFor the longest wait; zero makes one attempt
+     * @param body the work
+     * @return the body's result
+     * @throws E when the body does
+     * @throws LockException when the lock cannot be taken, or is lost
+     * @throws IllegalArgumentException when the key is null, empty or too long, or the wait is negative
+     */
     default <T extends @Nullable Object, E extends Throwable> T execute(
             String key, Duration waitFor, LockedCall<T, E> body) throws E {
         return execute(LockRequest.of(key).waitFor(waitFor), body);
     }
 
-    /** Runs {@code body} under the lock. */
+    /**
+     * Like {@link #execute(LockRequest, LockedCall)}, for work with no result.
+     *
+     * @param <E> what the body throws
+     * @param request what to lock
+     * @param body the work
+     * @throws E when the body does
+     * @throws LockException when the lock cannot be taken, or is lost
+     */
     default <E extends Throwable> void run(LockRequest request, LockedTask<E> body) throws E {
         try (HeldLock lock = acquire(request)) {
             body.run(lock);
         }
     }
 
-    /** Like {@link #run(LockRequest, LockedTask)}, for one exclusive key. */
+    /**
+     * Like {@link #run(LockRequest, LockedTask)}, for one exclusive key.
+     *
+     * @param <E> what the body throws
+     * @param key the key
+     * @param waitFor the longest wait; zero makes one attempt
+     * @param body the work
+     * @throws E when the body does
+     * @throws LockException when the lock cannot be taken, or is lost
+     * @throws IllegalArgumentException when the key is null, empty or too long, or the wait is negative
+     */
     default <E extends Throwable> void run(String key, Duration waitFor, LockedTask<E> body) throws E {
         run(LockRequest.of(key).waitFor(waitFor), body);
     }
@@ -107,9 +200,21 @@ public interface DistributedLockTemplate {
         return LockedPublishers.of(this, request, body, true);
     }
 
-    /** The key as the JDK's {@link Lock}. {@code lock()} waits without a bound; there are no conditions. */
+    /**
+     * The key as the JDK's {@link Lock}. {@code lock()} waits without a bound; there are no conditions.
+     *
+     * @param key the key
+     * @return a view that has taken nothing yet
+     * @throws IllegalArgumentException when the key is null, empty or too long
+     */
     Lock asLock(String key);
 
-    /** The key as the JDK's {@link ReadWriteLock}. A writer may also read; a reader may not write. */
+    /**
+     * The key as the JDK's {@link ReadWriteLock}. A writer may also read; a reader may not write.
+     *
+     * @param key the key
+     * @return a view that has taken nothing yet
+     * @throws IllegalArgumentException when the key is null, empty or too long
+     */
     ReadWriteLock asReadWriteLock(String key);
 }

@@ -7,7 +7,7 @@ import java.util.concurrent.CompletableFuture;
 public interface HeldLock extends AutoCloseable {
 
     /**
-     * The calling thread's innermost hold.
+     * {@return the calling thread's innermost hold}
      *
      * @throws IllegalStateException when it has none
      */
@@ -15,40 +15,57 @@ public interface HeldLock extends AutoCloseable {
         return CurrentLock.get();
     }
 
-    /** The key; the first in sorted order for a hold of several. */
+    /** {@return the key; the first in sorted order for a hold of several} */
     default String key() {
         return keys().get(0);
     }
 
-    /** Every key of this hold, sorted. */
+    /** {@return every key of this hold, sorted} */
     List<String> keys();
 
-    /** The token of {@link #key()}. It grows across conflicting grants of that key, cluster-wide. */
+    /** {@return the token of {@link #key()}} It grows across conflicting grants of that key, cluster-wide. */
     default long fencingToken() {
         return fencingToken(key());
     }
 
-    /** The token of one of {@link #keys()}. */
+    /**
+     * Like {@link #fencingToken()}, for a hold of several keys.
+     *
+     * @param key one of {@link #keys()}
+     * @return its token
+     * @throws IllegalArgumentException when this hold does not have that key
+     */
     long fencingToken(String key);
 
     /**
      * True only while nobody else can have been granted a key of this hold, unless its node was deleted by hand. Once
      * false, it stays false. It takes no request and no lock.
+     *
+     * @return whether the lock is still held
      */
     boolean isHeld();
 
-    /** Runs {@code action} once, on another thread, if the lock is or gets lost before it is released. */
+    /**
+     * Runs {@code action} once, on another thread, if the lock is or gets lost before it is released.
+     *
+     * @param action what to do about the loss
+     */
     void onLost(Runnable action);
 
     /**
      * Releases the lock. A second call does nothing.
      *
      * @throws LockLostException when the lock was lost, unless the work had committed by then
+     * @throws IllegalStateException when the hold belongs to another thread; it is released all the same
      */
     @Override
     void close();
 
-    /** Like {@link #close()}, for threads that must not block: the future ends when ZooKeeper has the release. */
+    /**
+     * Like {@link #close()}, for threads that must not block.
+     *
+     * @return a future that ends as {@code close()} would
+     */
     CompletableFuture<Void> closeAsync();
 
     /**
@@ -60,7 +77,11 @@ public interface HeldLock extends AutoCloseable {
      */
     default void detach() {}
 
-    /** Makes this the calling thread's {@link #current()} hold until the scope is closed. */
+    /**
+     * Makes this the calling thread's {@link #current()} hold.
+     *
+     * @return the scope, whose closing undoes that
+     */
     default Scope makeCurrent() {
         return CurrentLock.push(this);
     }

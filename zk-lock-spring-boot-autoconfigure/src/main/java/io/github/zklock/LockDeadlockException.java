@@ -1,11 +1,19 @@
 package io.github.zklock;
 
-/** The wait could only have timed out: threads of this instance wait for each other. */
+/**
+ * The wait could only have timed out: callers on this or several instances wait for each other, a thread waits for
+ * itself, or the waiters have the database connections that the holder needs.
+ */
 public class LockDeadlockException extends LockException {
 
     private static final long serialVersionUID = 1;
 
-    /** Creates the failure for {@code key}. */
+    /**
+     * Creates the failure.
+     *
+     * @param key the key that was asked for
+     * @param message what happened, and what to do
+     */
     public LockDeadlockException(String key, String message) {
         super(key, message, null);
     }

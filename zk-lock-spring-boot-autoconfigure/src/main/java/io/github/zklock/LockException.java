@@ -15,7 +15,7 @@ public abstract class LockException extends RuntimeException {
         this.key = key;
     }
 
-    /** The key that the failure is about. */
+    /** {@return the key that the failure is about} */
     public String key() {
         return key;
     }

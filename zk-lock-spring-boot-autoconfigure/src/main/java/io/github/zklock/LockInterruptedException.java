@@ -7,7 +7,13 @@ public class LockInterruptedException extends LockException {
 
     private static final long serialVersionUID = 1;
 
-    /** Creates the failure for {@code key}. */
+    /**
+     * Creates the failure.
+     *
+     * @param key the key that was asked for
+     * @param message what happened, and what to do
+     * @param cause the exception behind it, if any
+     */
     public LockInterruptedException(String key, String message, @Nullable Throwable cause) {
         super(key, message, cause);
     }

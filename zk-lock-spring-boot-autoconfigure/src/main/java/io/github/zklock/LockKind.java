@@ -14,7 +14,13 @@ public record LockKind(LockMode mode, int permits) {
     /** One holder at a time. */
     public static final LockKind EXCLUSIVE = new LockKind(LockMode.EXCLUSIVE, 1);
 
-    /** Refuses attributes that contradict each other. */
+    /**
+     * Refuses attributes that contradict each other.
+     *
+     * @param mode whom the hold keeps out
+     * @param permits how many may hold at once
+     * @throws IllegalArgumentException for permits below 1, or above 1 with {@code READ} or {@code WRITE}
+     */
     public LockKind {
         Objects.requireNonNull(mode, "mode");
         if (permits < 1) {
@@ -26,12 +32,17 @@ public record LockKind(LockMode mode, int permits) {
         }
     }
 
-    /** Whether a holder of this kind is the only one. */
+    /** {@return whether a holder of this kind is the only one} */
     public boolean isExclusive() {
         return permits == 1 && mode != LockMode.READ;
     }
 
-    /** Whether holding a key this way gives all that {@code other} promises. */
+    /**
+     * Compares the strength of two kinds.
+     *
+     * @param other the kind that is wanted
+     * @return whether holding a key this way gives all that {@code other} promises
+     */
     public boolean covers(LockKind other) {
         return isExclusive() || (mode == other.mode && permits <= other.permits);
     }

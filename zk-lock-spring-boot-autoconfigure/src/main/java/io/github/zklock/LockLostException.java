@@ -5,7 +5,12 @@ public class LockLostException extends LockException {
 
     private static final long serialVersionUID = 1;
 
-    /** Creates the failure for {@code key}. */
+    /**
+     * Creates the failure.
+     *
+     * @param key the key that was held
+     * @param message what happened, and what to do
+     */
     public LockLostException(String key, String message) {
         super(key, message, null);
     }

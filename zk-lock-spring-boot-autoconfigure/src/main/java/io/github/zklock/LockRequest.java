@@ -31,7 +31,13 @@ public final class LockRequest {
      */
     public record Claim(String key, LockKind kind) {
 
-        /** Refuses a bad key. */
+        /**
+         * Refuses a bad key.
+         *
+         * @param key the key
+         * @param kind the way to hold it
+         * @throws IllegalArgumentException when the key is null, empty or too long
+         */
         public Claim {
             if (key == null || key.isEmpty()) {
                 throw new IllegalArgumentException("A lock key must not be null or empty.");

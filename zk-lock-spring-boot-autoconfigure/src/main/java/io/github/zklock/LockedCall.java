@@ -11,6 +11,12 @@ import org.jspecify.annotations.Nullable;
 @FunctionalInterface
 public interface LockedCall<T extends @Nullable Object, E extends Throwable> {
 
-    /** Does the work while {@code lock} is held. */
+    /**
+     * Does the work.
+     *
+     * @param lock the hold under which it runs
+     * @return the work's result
+     * @throws E when the work fails
+     */
     T call(HeldLock lock) throws E;
 }

@@ -8,6 +8,11 @@ package io.github.zklock;
 @FunctionalInterface
 public interface LockedTask<E extends Throwable> {
 
-    /** Does the work while {@code lock} is held. */
+    /**
+     * Does the work.
+     *
+     * @param lock the hold under which it runs
+     * @throws E when the work fails
+     */
     void run(HeldLock lock) throws E;
 }

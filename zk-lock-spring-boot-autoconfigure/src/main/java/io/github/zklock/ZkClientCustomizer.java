@@ -6,6 +6,10 @@ import org.apache.curator.framework.CuratorFrameworkFactory;
 @FunctionalInterface
 public interface ZkClientCustomizer {
 
-    /** Changes {@code builder}. It must keep the builder's {@code ZookeeperFactory}, which the locks replace. */
+    /**
+     * Changes the client's settings.
+     *
+     * @param builder the client's builder, whose {@code ZookeeperFactory} must stay
+     */
     void customize(CuratorFrameworkFactory.Builder builder);
 }

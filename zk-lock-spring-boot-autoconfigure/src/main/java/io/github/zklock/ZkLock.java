@@ -29,58 +29,66 @@ import org.springframework.core.annotation.AliasFor;
 @Documented
 public @interface ZkLock {
 
-    /** The same as {@link #key()}. */
+    /** {@return the same as {@link #key()}} */
     @AliasFor("key")
     String value() default "";
 
     /**
-     * The key template: text with {@code #<parameter>}, {@code #<parameter.property>}, {@code #p0}, <code>#{SpEL}
-     * </code> and <code>${placeholder}</code>. A collection gives one key for each element. The default is the name of
-     * the class and the method, or of the class alone on a type.
+     * {@return the key template} It is text with {@code #<parameter>}, {@code #<parameter.property>}, {@code #p0},
+     * <code>#{SpEL}</code> and <code>${placeholder}</code>. A collection gives one key for each element. The default is
+     * the name of the class and the method, or of the class alone on a type.
      */
     @AliasFor("value")
     String key() default "";
 
-    /** How long to wait, such as {@code "5s"}; {@code "0"} makes one attempt. The default is {@code zk.lock.wait-for}. */
+    /**
+     * {@return how long to wait, such as {@code "5s"}} {@code "0"} makes one attempt. The default is {@code
+     * zk.lock.wait-for}.
+     */
     String waitFor() default "";
 
-    /** Whom the hold keeps out. */
+    /** {@return whom the hold keeps out} */
     LockMode mode() default LockMode.EXCLUSIVE;
 
-    /** How many may hold the key at once, across the cluster. */
+    /** {@return how many may hold the key at once, across the cluster} */
     int permits() default 1;
 
-    /** What the caller gets when the key stays busy. */
+    /** {@return what the caller gets when the key stays busy} */
     OnBusy onBusy() default OnBusy.DEFAULT;
 
     /**
-     * A method of the same bean to call instead when the key stays busy. It takes this method's parameters or none,
-     * and may take the {@link LockTimeoutException} last.
+     * {@return the name of a method of the same bean to call instead when the key stays busy} It takes this method's
+     * parameters or none, and may take the {@link LockTimeoutException} last.
      */
     String fallback() default "";
 
     /**
-     * Keeps the key taken for this long even when the method returns sooner, without blocking the caller, so that a
-     * scheduled job runs once per tick across the cluster. The call then makes one attempt by default; {@link
-     * OnBusy#DEFAULT} says when it skips.
+     * {@return how long the key stays taken even when the method returns sooner, such as {@code "5m"}} The caller is
+     * not kept waiting for that. The call makes one attempt by default; {@link OnBusy#DEFAULT} says when it skips. To
+     * run a scheduled method once for each tick, use {@link ZkJob}.
      */
     String holdAtLeast() default "";
 
-    /** A SpEL test on the parameters, such as {@code "#amount > 0"}. When it is false this lock is not taken. */
+    /**
+     * {@return a SpEL test on the parameters, such as {@code "#amount > 0"}} When it is false this lock is not taken.
+     */
     String condition() default "";
 
-    /** With {@code false}, the lock ends with the method even when the caller's transaction is still running. */
+    /**
+     * {@return whether the lock lasts until the caller's transaction ends} With {@code false}, it ends with the method.
+     */
     boolean untilTransactionEnds() default true;
 
     /**
-     * With {@code false}, the body may read what was cached before the lock: no persistence context is read again, no
-     * cache is passed over and no snapshot is checked. For a lock that guards no stored data.
+     * {@return whether the body is kept from reading what was cached before the lock} With {@code false}, no
+     * persistence context is read again, no cache is passed over and no snapshot is checked. That suits a lock that
+     * guards no stored data.
      */
     boolean freshReads() default true;
 
     /**
-     * With {@code false}, the call goes ahead although the caller's transaction reads from a snapshot that is older than
-     * the lock. For a body that starts a transaction of its own, or reads with {@code FOR UPDATE}.
+     * {@return whether a snapshot that may lack an earlier holder's work fails the call} {@code false} suits a body
+     * that starts a transaction of its own, or reads with {@code FOR UPDATE}.
      *
      * @see StaleReadException
      */
@@ -93,7 +101,7 @@ public @interface ZkLock {
     @Documented
     @interface List {
 
-        /** The annotations. */
+        /** {@return the annotations} */
         ZkLock[] value();
     }
 }

@@ -1,7 +1,8 @@
 /**
  * The public API. Put {@link io.github.zklock.ZkLock} on a method or inject a {@link
- * io.github.zklock.DistributedLockTemplate} to lock; inject a {@link io.github.zklock.ClusterMonitor} to see the live
- * instances.
+ * io.github.zklock.DistributedLockTemplate} to lock. {@link io.github.zklock.ZkJob} runs a scheduled method once across
+ * the cluster, {@link io.github.zklock.LeaderElection} elects one instance, and {@link io.github.zklock.ClusterMonitor}
+ * lists the live ones.
  */
 @NullMarked
 package io.github.zklock;

@@ -6,6 +6,6 @@ import org.springframework.boot.autoconfigure.service.connection.ConnectionDetai
 @FunctionalInterface
 public interface ZkConnectionDetails extends ConnectionDetails {
 
-    /** The servers as {@code host:port}, separated by commas, with an optional chroot at the end. */
+    /** {@return the servers as {@code host:port}, separated by commas, with an optional chroot at the end} */
     String getConnectString();
 }

@@ -25,7 +25,13 @@ public final class TestLock implements HeldLock {
         this.scope = makeCurrent();
     }
 
-    /** A hold of {@code keys} that is the calling thread's current one until it is closed. Each has a higher token. */
+    /**
+     * Makes a hold that is the calling thread's current one until it is closed.
+     *
+     * @param keys the keys that it answers to
+     * @return the hold, with a higher token than any before
+     * @throws IllegalArgumentException when there is no key, or one is empty or too long
+     */
     public static TestLock hold(String... keys) {
         return new TestLock(LockRequest.of(List.of(keys)).claims().stream()
                 .map(LockRequest.Claim::key)

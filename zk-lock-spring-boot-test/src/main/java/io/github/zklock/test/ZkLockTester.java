@@ -46,6 +46,9 @@ public final class ZkLockTester implements DisposableBean {
     /**
      * Holds {@code key} against the application until {@link #free} or the end of the test. If the application has the
      * key now, it keeps it, and we are next in line.
+     *
+     * @param key the key as ZooKeeper has it, after any {@code LockKeyCustomizer}
+     * @throws IllegalArgumentException when the key is null, empty or too long
      */
     public void makeBusy(String key) {
         String ours = nodeByBusyKey.computeIfAbsent(
@@ -62,7 +65,11 @@ public final class ZkLockTester implements DisposableBean {
         }
     }
 
-    /** Ends {@link #makeBusy}. It does nothing for a key that we do not hold. */
+    /**
+     * Ends {@link #makeBusy}. It does nothing for a key that we do not hold.
+     *
+     * @param key the key that was made busy
+     */
     public void free(String key) {
         String node = nodeByBusyKey.remove(key);
         if (node != null) {
@@ -74,7 +81,8 @@ public final class ZkLockTester implements DisposableBean {
      * Deletes the nodes that hold {@code key}, and returns once the application has noticed. Call it while the locked
      * code runs: from a mock that it calls, or from another thread.
      *
-     * @throws IllegalStateException when the application does not hold the key
+     * @param key the key as ZooKeeper has it, after any {@code LockKeyCustomizer}
+     * @throws IllegalStateException when the application does not hold the key, or does not notice within 10 s
      */
     public void loseHold(String key) {
         long began = System.nanoTime();
