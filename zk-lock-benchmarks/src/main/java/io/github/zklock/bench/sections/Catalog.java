@@ -63,7 +63,7 @@ public final class Catalog {
                 OurPeers.SPEL,
                 OurPeers.THROUGH_THIS,
                 OurPeers.WITH_METRICS);
-        List<Peer> suspending = List.of(OurPeers.ANNOTATION, OurPeers.SUSPENDING);
+        List<Peer> suspending = List.of(OurPeers.ANNOTATION, OurPeers.ASYNC, OurPeers.SUSPENDING);
         List<Peer> reentries = List.of(OurPeers.RE_ENTRY, OurPeers.ANNOTATED_RE_ENTRY, CuratorPeers.RE_ENTRY);
         return List.of(
                 Row.of("calls-alone", "new keys", ALONE.withKeys(Keys.NEW), calls, withinATenthOfEachOther(calls)),
