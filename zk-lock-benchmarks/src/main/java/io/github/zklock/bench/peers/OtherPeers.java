@@ -14,16 +14,19 @@ import org.apache.zookeeper.CreateMode;
 import org.apache.zookeeper.ZooDefs;
 import org.apache.zookeeper.ZooKeeper;
 import org.redisson.Redisson;
+import org.redisson.api.RLock;
 import org.redisson.api.RedissonClient;
 import org.redisson.config.Config;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.support.GenericApplicationContext;
 import org.springframework.integration.zookeeper.lock.ZookeeperLockRegistry;
+import org.springframework.util.Assert;
 
 /** The exclusive locks of other libraries, and the floor. */
 public final class OtherPeers {
 
     private static final byte[] NO_DATA = {};
+    private static final List<String> FSYNC = List.of("--appendonly", "yes", "--appendfsync", "always");
 
     public static final Peer FLOOR = new Peer(Peer.FLOOR, "Floor: create and delete", (site, number) -> {
         CuratorFramework curator = CuratorPeers.connect(site, number);
@@ -63,10 +66,7 @@ public final class OtherPeers {
 
     public static final Peer REDISSON = redisson("redisson", "Redisson, no fsync", List.of());
 
-    public static final Peer REDISSON_FSYNC = redisson(
-            "redisson-fsync",
-            "Redisson, appendfsync always",
-            List.of("--appendonly", "yes", "--appendfsync", "always"));
+    public static final Peer REDISSON_FSYNC = redisson("redisson-fsync", "Redisson, appendfsync always", FSYNC);
 
     public static final Peer REDISSON_READ = redisson(
             "redisson",
@@ -74,7 +74,24 @@ public final class OtherPeers {
             List.of(),
             (redisson, key) -> redisson.getReadWriteLock(key).readLock());
 
+    public static final Peer REDISSON_LEASE =
+            connected("redisson", "Redisson, no fsync", List.of(), OtherPeers::leased);
+
+    public static final Peer REDISSON_LEASE_FSYNC =
+            connected("redisson-fsync", "Redisson, appendfsync always", FSYNC, OtherPeers::leased);
+
     private OtherPeers() {}
+
+    private static void leased(RedissonClient redisson, long key, Runnable body) throws InterruptedException {
+        Lock lock = tryLease(redisson.getLock(Workloads.name(key)));
+        body.run();
+        lock.unlock();
+    }
+
+    private static Lock tryLease(RLock lock) throws InterruptedException {
+        Assert.state(lock.tryLock(0, Workloads.LEASE.toMillis(), TimeUnit.MILLISECONDS), "The key was busy.");
+        return lock;
+    }
 
     private static Peer redisson(String id, String title, List<String> serverSettings) {
         return redisson(id, title, serverSettings, RedissonClient::getLock);
@@ -82,13 +99,19 @@ public final class OtherPeers {
 
     private static Peer redisson(
             String id, String title, List<String> serverSettings, BiFunction<RedissonClient, String, Lock> lockFor) {
+        return connected(
+                id,
+                title,
+                serverSettings,
+                (redisson, key, body) -> Workloads.runUnder(lockFor.apply(redisson, Workloads.name(key)), body));
+    }
+
+    private static Peer connected(String id, String title, List<String> serverSettings, Usage<RedissonClient> usage) {
         return new Peer(id, title, (site, number) -> {
             Config config = new Config();
             config.useSingleServer().setAddress(site.redis(serverSettings));
             RedissonClient redisson = Redisson.create(config);
-            return Client.of(
-                    () -> redisson.shutdown(0, 2, TimeUnit.SECONDS),
-                    (key, body) -> Workloads.runUnder(lockFor.apply(redisson, Workloads.name(key)), body));
+            return Client.of(() -> redisson.shutdown(0, 2, TimeUnit.SECONDS), usage.on(redisson));
         });
     }
 

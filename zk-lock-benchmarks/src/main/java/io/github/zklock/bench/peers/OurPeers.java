@@ -4,6 +4,7 @@ import io.github.zklock.DistributedLockTemplate;
 import io.github.zklock.LeaderElection;
 import io.github.zklock.LeadershipGainedEvent;
 import io.github.zklock.LockRequest;
+import io.github.zklock.Reservations;
 import io.github.zklock.bench.load.Client;
 import io.github.zklock.bench.load.Keys;
 import io.github.zklock.bench.load.Peer;
@@ -89,6 +90,16 @@ public final class OurPeers {
         ConfigurableApplicationContext context =
                 start(Applications.withStarter(site, number).sources(service, calls));
         return client(context, calls.asSubclass(Client.Calls.class), Client.Calls::call);
+    });
+
+    /** For keys that are free: a reservation makes one attempt. */
+    public static final Peer RESERVATION = peer(Peer.OURS, TITLE, Reservations.class, (reservations, key, body) -> {
+        String id = reservations
+                .tryReserve(Workloads.name(key), Workloads.LEASE)
+                .orElseThrow()
+                .id();
+        body.run();
+        Assert.state(reservations.release(id), "The reservation had ended.");
     });
 
     public static final Peer READ = readWrite(Workloads.ONLY_READS);

@@ -1,5 +1,6 @@
 package io.github.zklock.bench.peers;
 
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.locks.Lock;
@@ -15,6 +16,8 @@ public final class Workloads {
     static final double ONLY_READS = 0;
     static final double MOSTLY_READS = 0.1;
     static final double ONLY_WRITES = 1;
+
+    static final Duration LEASE = Duration.ofMinutes(10);
 
     private Workloads() {}
 

@@ -43,6 +43,7 @@ public final class Catalog {
                 new Race("api", "Ways to call", Topology.ONE_SERVER, apiRows()),
                 new Race("kinds", "Kinds of lock", Topology.ONE_SERVER, kindRows()),
                 new Race("shapes", "Other loads", Topology.ONE_SERVER, shapeRows()),
+                new Race("reservations", "A reservation taken and released", Topology.ONE_SERVER, reservationRows()),
                 new Race("shop", "The shop over HTTP", Topology.ONE_SERVER, 0.6, shopRows()),
                 new Study("bursts", "Thousands at once", Bursts::measure),
                 new Study("soak", "New keys at full speed", Soak::measure),
@@ -149,6 +150,13 @@ public final class Catalog {
                 Row.of("waiters1000", "one key", Load.of(4, 250, Keys.ONE), MUTEXES),
                 // Curator lists the whole queue for each grant, and would take many minutes to drain this one.
                 Row.of("waiters10000", "one key", Load.of(4, 2500, Keys.ONE), List.of(OurPeers.ANNOTATION)));
+    }
+
+    private static List<Row> reservationRows() {
+        List<Peer> peers = List.of(OurPeers.RESERVATION, OtherPeers.REDISSON_LEASE, OtherPeers.REDISSON_LEASE_FSYNC);
+        return List.of(
+                Row.of("reserve-alone", "new keys", ALONE.withKeys(Keys.NEW), peers),
+                Row.of("reserve-loaded", "new keys", MANY_KEYS.withKeys(Keys.NEW), peers));
     }
 
     private static List<Row> shopRows() {
