@@ -17,6 +17,11 @@ CREATE TABLE IF NOT EXISTS report (
     sold    BIGINT NOT NULL
 );
 
+CREATE TABLE IF NOT EXISTS ticket (
+    seat  VARCHAR(3) PRIMARY KEY,
+    token BIGINT NOT NULL
+);
+
 INSERT IGNORE INTO product (id, name, stock) VALUES
     (1, 'Concert ticket', 100),
     (2, 'Tour poster', 100),

@@ -25,6 +25,10 @@ final class Refusal extends ResponseStatusException {
                 HttpStatus.CONFLICT, name + (stock == 0 ? " is sold out." : " has only " + stock + " left."));
     }
 
+    static Refusal seatTaken(String seat) {
+        return new Refusal(HttpStatus.CONFLICT, "Seat " + seat + " is taken.");
+    }
+
     static Refusal fencedOff(long id) {
         return new Refusal(
                 HttpStatus.SERVICE_UNAVAILABLE,

@@ -78,6 +78,19 @@ class TwoShopsTest {
 
     @Test
     @Order(5)
+    void seatThatOneShopHoldsIsBoughtOnceAtTheOther() {
+        String id = first.http().post("/seats/12A/reservation").json().get("id").textValue();
+        assertThat(second.http().post("/seats/12a/reservation").status()).isEqualTo(409);
+
+        assertThat(ShopProcess.rush(6, "/reservations/" + id + "/ticket", List.of(second, first)))
+                .isEqualTo(Map.of(201, 1L, 409, 5L));
+
+        assertThat(first.http().post("/seats/12A/reservation").status()).isEqualTo(409);
+        assertThat(first.http().post("/seats/31A/reservation").status()).isEqualTo(400);
+    }
+
+    @Test
+    @Order(6)
     void bothAreListedUntilTheSecondIsKilled() {
         assertThat(listedPorts(first))
                 .containsExactlyInAnyOrder(first.http().port(), second.http().port())
