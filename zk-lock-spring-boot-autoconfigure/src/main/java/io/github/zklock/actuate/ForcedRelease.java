@@ -4,6 +4,8 @@ import static io.github.zklock.actuate.Answers.message;
 
 import io.github.zklock.actuate.report.SideSession;
 import io.github.zklock.actuate.report.Unanswered;
+import io.github.zklock.actuate.report.Visit;
+import io.github.zklock.engine.format.ClaimName;
 import io.github.zklock.engine.format.KeyPaths;
 import io.github.zklock.engine.format.QueueOrder;
 import io.github.zklock.engine.format.Text;
@@ -39,15 +41,29 @@ record ForcedRelease(SideSession session, String lockRoot, boolean allowed) {
                 + (operator == null ? "an anonymous operator" : Text.quote(operator.getName())) + ", node "
                 + Text.quote(path);
         try {
-            if (!session.visit().delete(path)) {
+            Visit visit = session.visit();
+            if (!visit.delete(path)) {
                 return message(404, Text.quote(path) + " is gone already. Nothing was released.");
             }
+            tellCallUnderReservation(visit, ZKPaths.getNodeFromPath(path));
         } catch (Unanswered e) {
             log.warn("Forced release of {} may or may not take effect. {}", what, Text.quote(e.getMessage()));
             return message(503, e.getMessage() + " Look again to see whether the node is gone.");
         }
         log.warn("Forced release of {}.", what);
         return message(200, "Deleted " + Text.quote(path) + ".");
+    }
+
+    /** A call under a reservation watches its node on the turn key, and not the reservation's. */
+    private void tellCallUnderReservation(Visit visit, String node) throws Unanswered {
+        ClaimName claim = ClaimName.ofNode(node);
+        if (claim == null) {
+            return;
+        }
+        String turnKey = lockRoot + "/" + KeyPaths.encode(claim.turnKey());
+        for (String call : visit.children(List.of(turnKey)).getOrDefault(turnKey, List.of())) {
+            visit.delete(turnKey + "/" + call);
+        }
     }
 
     private boolean isLockNode(String path) {

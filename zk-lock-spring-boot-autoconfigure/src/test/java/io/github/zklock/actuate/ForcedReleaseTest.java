@@ -2,10 +2,15 @@ package io.github.zklock.actuate;
 
 import static io.github.zklock.testbed.Patience.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.github.zklock.HeldLock;
+import io.github.zklock.LockLostException;
+import io.github.zklock.Reservation;
+import io.github.zklock.Reservations;
 import io.github.zklock.actuate.report.LocksReport;
 import io.github.zklock.fixture.Cluster;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -73,6 +78,33 @@ class ForcedReleaseTest {
                 assertThat(delete(mapping).orElseThrow().getStatus()).isEqualTo(200);
                 eventually(() -> !held.isHeld());
             }
+        });
+    }
+
+    @Test
+    void reservationIsListedWithItsEndAndItsForcedReleaseTellsItsCall() {
+        application(GRANT).run(context -> {
+            Reservations reservations = context.getBean(Reservations.class);
+            Reservation seat = reservations.tryReserve("k", Duration.ofHours(1)).orElseThrow();
+
+            LocksReport report = (LocksReport)
+                    context.getBean(ZkLocksEndpoint.class).locks(null, null).getBody();
+            assertThat(report.keys()).singleElement().satisfies(queue -> {
+                assertThat(queue.key()).isEqualTo("k");
+                assertThat(queue.holders().get(0).kind()).isEqualTo("reservation");
+                assertThat(queue.holders().get(0).endsAt()).isEqualTo(seat.expiresAt());
+            });
+            assertThat(report.toString()).doesNotContain(seat.id());
+
+            assertThatThrownBy(() -> reservations.execute(seat.id(), lock -> {
+                        assertThat(delete(web(context)).orElseThrow().getStatus())
+                                .isEqualTo(200);
+                        eventually(() -> !lock.isHeld());
+                        return null;
+                    }))
+                    .isInstanceOf(LockLostException.class);
+            assertThat(reservations.renew(seat.id(), Duration.ofHours(1))).isEmpty();
+            assertThat(cluster.isFree("k")).isTrue();
         });
     }
 

@@ -66,6 +66,7 @@ public record LocksReport(
      *
      * @param since when it joined the queue, by the server's clock
      * @param heldSince when its present hold began, by the same clock; absent while it waits
+     * @param endsAt when a reservation or a minimum hold ends, by the same clock
      * @param token the lowest fencing token that it grants
      */
     public record Place(
@@ -75,6 +76,7 @@ public record LocksReport(
             String session,
             Instant since,
             @Nullable Instant heldSince,
+            @Nullable Instant endsAt,
             String token) {}
 
     /**

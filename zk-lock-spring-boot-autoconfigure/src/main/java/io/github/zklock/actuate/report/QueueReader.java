@@ -5,6 +5,7 @@ import io.github.zklock.actuate.report.KeyScan.UsedKey;
 import io.github.zklock.actuate.report.LocksReport.Place;
 import io.github.zklock.actuate.report.LocksReport.Queue;
 import io.github.zklock.actuate.report.Visit.Content;
+import io.github.zklock.engine.format.ClaimName;
 import io.github.zklock.engine.format.FencingTokens;
 import io.github.zklock.engine.format.InstanceData;
 import io.github.zklock.engine.format.LockNode;
@@ -38,8 +39,9 @@ final class QueueReader {
                 .flatMap(key -> key.nodes().stream().limit(MAX_PLACES).map(node -> pathOf(key, node)))
                 .toList()));
         awaitFirmHolders(visit, contents);
+        Map<String, Instant> ends = ClaimEnds.read(visit, contents.keySet());
         return keys.stream()
-                .map(key -> queue(key, contents, notes, leftOut))
+                .map(key -> queue(key, contents, ends, notes, leftOut))
                 .filter(queue -> !queue.holders().isEmpty() || !queue.waiters().isEmpty())
                 .toList();
     }
@@ -63,7 +65,8 @@ final class QueueReader {
         return content != null && NodeMark.of(content.data()) == NodeMark.LAZY;
     }
 
-    private static Queue queue(UsedKey key, Map<String, Content> contents, WaitNotes notes, LeftOut leftOut) {
+    private static Queue queue(
+            UsedKey key, Map<String, Content> contents, Map<String, Instant> ends, WaitNotes notes, LeftOut leftOut) {
         int holding = QueueOrder.holders(key.nodes());
         List<LockNode> shown = leftOut.first(MAX_PLACES, key.nodes(), "nodes of " + Text.quote(key.key()));
         List<Place> holders = new ArrayList<>();
@@ -73,24 +76,28 @@ final class QueueReader {
             Content content = contents.get(path);
             if (content != null && (index >= holding || !isLazy(content))) {
                 (index < holding ? holders : waiters)
-                        .add(place(key, shown.get(index), content, index < holding ? notes : null));
+                        .add(place(key, shown.get(index), content, ends.get(path), index < holding ? notes : null));
             }
         }
         return new Queue(key.key(), key.path(), key.nodes().size(), holders, waiters, notes.waitingFor(key.key()));
     }
 
     /** {@code ofHolder} is null for a node that waits. */
-    private static Place place(UsedKey key, LockNode node, Content content, @Nullable WaitNotes ofHolder) {
+    private static Place place(
+            UsedKey key, LockNode node, Content content, @Nullable Instant endsAt, @Nullable WaitNotes ofHolder) {
         LockKind kind = node.kind();
         Stat stat = content.stat();
         NodeOrigin origin = NodeOrigin.of(content.data(), stat);
         return new Place(
                 pathOf(key, node),
-                kind == null ? "unknown" : kind.toString(),
+                ClaimName.isReservation(node.name()) ? "reservation" : kind == null ? "unknown" : kind.toString(),
                 InstanceData.decode(node.name(), content.data()),
                 Znode.hex(stat.getEphemeralOwner()),
                 Instant.ofEpochMilli(origin.time()),
-                ofHolder == null ? null : ofHolder.heldSince(key.key(), stat.getEphemeralOwner(), origin),
+                endsAt != null
+                        ? Instant.ofEpochMilli(stat.getCtime())
+                        : ofHolder == null ? null : ofHolder.heldSince(key.key(), stat.getEphemeralOwner(), origin),
+                endsAt,
                 Long.toString(FencingTokens.of(origin.zxid(), 0)));
     }
 

@@ -75,7 +75,7 @@ public final class Visit {
     }
 
     /** In the order of {@code paths}, less the nodes that are missing. */
-    Map<String, List<String>> children(List<String> paths) throws Unanswered {
+    public Map<String, List<String>> children(List<String> paths) throws Unanswered {
         return read(paths, Op::getChildren, result -> ((OpResult.GetChildrenResult) result).getChildren());
     }
 

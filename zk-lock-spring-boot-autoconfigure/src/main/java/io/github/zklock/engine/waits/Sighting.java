@@ -1,6 +1,7 @@
 package io.github.zklock.engine.waits;
 
 import io.github.zklock.Instance;
+import io.github.zklock.engine.format.ClaimName;
 import io.github.zklock.engine.format.InstanceData;
 import io.github.zklock.engine.format.LockNode;
 import io.github.zklock.engine.format.NodeOrigin;
@@ -79,7 +80,10 @@ public record Sighting(Instance holder, long heldSince, List<Waiting> elsewhere)
     /** As in {@code held by "shop" at "10.0.0.7" for 2s}. */
     public String describeHolder(long now) {
         String who = holder.address() == null ? "the node " + Text.quote(holder.name()) : Text.instance(holder);
-        return "held by " + who + " for " + Text.duration(Duration.ofNanos(Math.max(0, now - heldSince)));
+        String how = ClaimName.isReservation(holder.name())
+                ? "reserved"
+                : ClaimName.ofNode(holder.name()) != null ? "kept for holdAtLeast" : "held";
+        return how + " by " + who + " for " + Text.duration(Duration.ofNanos(Math.max(0, now - heldSince)));
     }
 
     /** As in {@code 3 waiting here, 2 in "shop" at "10.0.0.8"}. */

@@ -36,6 +36,11 @@ export function showSections(report) {
 
 const state = (mood, label, detail) => [span(`pill ${mood}`, label), ' ', span('muted short', detail)];
 
+const claimState = ({kind, endsAt}, now) => state(
+    'good',
+    kind === 'reservation' ? 'reserved' : 'minimum hold',
+    new Date(endsAt) > new Date(now) ? `ends in ${between(now, endsAt)}` : 'past its end');
+
 const exact = (report, key) => key === report.prefix ? 'exact' : '';
 
 const keys = report => ({
@@ -56,8 +61,8 @@ function queueRows(report, queue, holds, waits) {
   const rowOf = (id, index, cells) =>
       row([queue.path, ...id], `${index ? 'continued' : ''} ${exact(report, queue.key)}`,
           [nodeLink(queue.key, queue.path), ...cells]);
-  const holders = queue.holders.map((place, index) => rowOf([place.session], index, [
-    state('good', holds, kindName(place.kind)),
+  const holders = queue.holders.map((place, index) => rowOf([place.endsAt ? place.path : place.session], index, [
+    place.endsAt ? claimState(place, report.at) : state('good', holds, kindName(place.kind)),
     nodeLink(ownerName(place), place.path),
     between(place.heldSince, report.at),
     span('mono muted', place.token),
