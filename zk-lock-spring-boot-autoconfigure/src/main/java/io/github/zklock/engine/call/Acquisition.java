@@ -108,6 +108,10 @@ abstract class Acquisition extends OpenCalls.Call {
         return done;
     }
 
+    boolean hasFailed() {
+        return failure != null;
+    }
+
     /** The outcome, once done. The exception is made here so that it has the caller's stack. */
     @Nullable
     LockException failure() {

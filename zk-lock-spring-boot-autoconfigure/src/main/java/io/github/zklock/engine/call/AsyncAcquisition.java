@@ -4,6 +4,7 @@ import io.github.zklock.LockException;
 import io.github.zklock.LockRequest;
 import io.github.zklock.engine.runtime.Guarded;
 import io.github.zklock.engine.runtime.Platform;
+import io.github.zklock.engine.runtime.Workers;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -44,7 +45,7 @@ public final class AsyncAcquisition extends Acquisition {
     @Override
     void wake() {
         if (!answered.get()) {
-            platform.workers().execute(this::deliver);
+            platform.workers().execute(hasFailed() ? this::deliver : (Workers.OneOfACrowd) this::deliver);
         }
     }
 

@@ -42,6 +42,7 @@ public final class KeyQueue {
     private final List<Claimant> hopeful = new ArrayList<>(1);
 
     private boolean touched;
+    private boolean servesLargeRequest;
     private boolean holderLeft;
     private long lastServedAt;
     private long servedBeforeAt;
@@ -116,6 +117,7 @@ public final class KeyQueue {
 
     public void add(Claimant claimant) {
         claimant.waiting = true;
+        servesLargeRequest = claimant.isOneOfMany();
         claimant.arrival = machine.mark();
         waiters.add(claimant);
         hopeful.add(claimant);
@@ -161,6 +163,11 @@ public final class KeyQueue {
                 && node.state == OwnNode.State.LEAVING
                 && !node.setAside
                 && claimant.equals(node.lastHolder);
+    }
+
+    /** Whether its latest caller wants many keys. */
+    boolean servesLargeRequest() {
+        return servesLargeRequest;
     }
 
     /** Has {@link #advance} run before the step ends. */

@@ -33,6 +33,7 @@ final class KeyWrite implements GroupCommit.Write {
     private final int firstOpOfReseats;
     private final int firstOpOfJoin;
     private final int bytes;
+    private final boolean bulk;
 
     /** Where the operations of each deletion end. */
     private final int[] endOfDeletion;
@@ -43,6 +44,7 @@ final class KeyWrite implements GroupCommit.Write {
     KeyWrite(KeyRequest.Write write, KeyQueue key, List<ACL> keyAcl, byte[] instanceData, Session session) {
         this.write = write;
         this.key = key;
+        this.bulk = key.servesLargeRequest();
         this.machine = key.machine;
         this.session = session;
         this.endOfDeletion = new int[write.deletes().size()];
@@ -103,6 +105,11 @@ final class KeyWrite implements GroupCommit.Write {
     @Override
     public String keyPath() {
         return machine.path;
+    }
+
+    @Override
+    public boolean isBulk() {
+        return bulk;
     }
 
     @Override

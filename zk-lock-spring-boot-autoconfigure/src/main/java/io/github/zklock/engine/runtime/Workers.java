@@ -1,5 +1,6 @@
 package io.github.zklock.engine.runtime;
 
+import java.time.Duration;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
@@ -11,17 +12,22 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The threads for users' code and anything that may block. There is no limit to them, because one callback may wait for
- * another, but only one is called up at a time. So a burst of short tasks is done by a few threads, while each task that
- * blocks soon has its own.
+ * The threads for users' code and anything that may block. Only one is called up at a time. So a burst of short tasks is done by a few threads, while each task that
+ * blocks soon has its own, unless it is one of a crowd.
  */
 public final class Workers implements Executor {
 
+    /** A task of which thousands may come at once. Others, such as the news of a loss, never wait behind these. */
+    public interface OneOfACrowd extends Runnable {}
+
+    private static final int CROWD_AT_ONCE = 256;
+    private static final Duration CROWD_IS_STUCK_AFTER = Duration.ofSeconds(2);
     private static final Logger log = LoggerFactory.getLogger(Workers.class);
 
     private final Queue<Runnable> tasks = new ConcurrentLinkedQueue<>();
     private final AtomicBoolean oneIsComing = new AtomicBoolean();
     private final Runnable work = this::work;
+    private final Crowd crowd = new Crowd(this::start, CROWD_AT_ONCE, CROWD_IS_STUCK_AFTER);
 
     // After the shutdown only users' threads submit, and they do the work themselves.
     private final ThreadPoolExecutor pool = new ThreadPoolExecutor(
@@ -35,6 +41,14 @@ public final class Workers implements Executor {
 
     @Override
     public void execute(Runnable task) {
+        if (task instanceof OneOfACrowd && !pool.isShutdown()) {
+            crowd.execute(task);
+        } else {
+            start(task);
+        }
+    }
+
+    private void start(Runnable task) {
         tasks.add(task);
         try {
             callUpOne();

@@ -11,7 +11,7 @@ import org.apache.zookeeper.OpResult;
 /** Sends the writes of different keys that queued up behind earlier ones as one transaction. */
 public final class GroupCommit implements Session.Listener {
 
-    /** One key's atomic change. A key has at most one under way, so a zxid orders its nodes. */
+    /** One key's atomic change. A key has at most one that adds nodes under way, so a zxid orders its nodes. */
     public interface Write {
 
         List<Op> ops();
@@ -28,6 +28,9 @@ public final class GroupCommit implements Session.Listener {
         void refused(Code code, int culprit);
 
         String keyPath();
+
+        /** Whether it is one of a large request's many writes, which lone callers may pass. */
+        boolean isBulk();
 
         /** Whether a failure only means that it guessed wrongly whether its key has a node. */
         boolean isWrongGuess(Code code, int culprit);
@@ -47,9 +50,18 @@ public final class GroupCommit implements Session.Listener {
 
     private static final int AMPLE_GROUP = 8;
 
+    /** The server does a session's writes in order, so this is what a lone caller may find ahead of its own. */
+    private static final int MAX_BULK_BYTES_BESIDE_OTHERS = 8 * 1024;
+
+    /** After so many bulk groups with no other write, they go at full size again. */
+    private static final int SMALL_GROUPS = 256;
+
     private final Session session;
+    private ArrayDeque<Write> bulk = new ArrayDeque<>();
+    private int smallGroupsLeft;
     private ArrayDeque<Write> queued = new ArrayDeque<>();
     private int inFlight;
+    private int bulkInFlight;
 
     /** The size of recent groups. Under load, the first callers back would otherwise spend the second slot alone. */
     private int worthSending;
@@ -61,35 +73,60 @@ public final class GroupCommit implements Session.Listener {
     @Override
     public void ended(String reason) {
         queued = new ArrayDeque<>();
+        bulk = new ArrayDeque<>();
         inFlight = 0;
+        bulkInFlight = 0;
     }
 
     public void submit(Write write) {
-        queued.add(write);
+        laneOf(write).add(write);
+        smallGroupsLeft = write.isBulk() ? smallGroupsLeft : SMALL_GROUPS;
     }
 
     public void flush() {
-        while (!queued.isEmpty() && !session.isReady()) {
-            queued.remove().lost();
+        while (!session.isReady() && !(queued.isEmpty() && bulk.isEmpty())) {
+            (queued.isEmpty() ? bulk : queued).remove().lost();
         }
-        while (!queued.isEmpty() && (inFlight == 0 || (inFlight < MAX_IN_FLIGHT && queued.size() >= worthSending))) {
-            List<Write> group = new ArrayList<>(queued.size());
-            int bytes = 0;
-            do {
-                bytes += queued.element().bytes();
-                group.add(queued.remove());
-            } while (!queued.isEmpty() && bytes + queued.element().bytes() <= MAX_BYTES);
+        // With bulk waiting, the writes under way are no reason to expect more company.
+        while (!queued.isEmpty()
+                && (inFlight == 0
+                        || (inFlight < MAX_IN_FLIGHT && (queued.size() >= worthSending || !bulk.isEmpty())))) {
+            List<Write> group = take(queued, new ArrayList<>(queued.size()), MAX_BYTES);
             worthSending = Math.min(AMPLE_GROUP, Math.max(group.size(), worthSending - 1));
-            send(group);
+            // Bulk that only filled the gaps would starve under steady load.
+            send(
+                    inFlight > 0 && bulkInFlight == 0 && !bulk.isEmpty()
+                            ? take(bulk, group, MAX_BULK_BYTES_BESIDE_OTHERS)
+                            : group);
         }
+        while (!bulk.isEmpty() && inFlight < MAX_IN_FLIGHT && (bulkInFlight == 0 || smallGroupsLeft == 0)) {
+            send(take(bulk, new ArrayList<>(), smallGroupsLeft > 0 ? MAX_BULK_BYTES_BESIDE_OTHERS : MAX_BYTES));
+            smallGroupsLeft = Math.max(0, smallGroupsLeft - 1);
+        }
+    }
+
+    private static List<Write> take(ArrayDeque<Write> lane, List<Write> group, int maxBytes) {
+        int bytes = 0;
+        do {
+            bytes += lane.element().bytes();
+            group.add(lane.remove());
+        } while (!lane.isEmpty() && bytes + lane.element().bytes() <= maxBytes);
+        return group;
+    }
+
+    private ArrayDeque<Write> laneOf(Write write) {
+        return write.isBulk() ? bulk : queued;
     }
 
     private void send(List<Write> group) {
         List<Op> ops = new ArrayList<>(group.size() * 3);
         group.forEach(write -> ops.addAll(write.ops()));
+        int hasBulk = group.get(group.size() - 1).isBulk() ? 1 : 0;
         inFlight++;
+        bulkInFlight += hasBulk;
         session.write(ops, reply -> {
             inFlight--;
+            bulkInFlight -= hasBulk;
             if (reply.isOk()) {
                 succeeded(group, reply.get());
             } else if (reply.isLost()) {
@@ -117,7 +154,7 @@ public final class GroupCommit implements Session.Listener {
         for (Write write : group) {
             int end = first + write.ops().size();
             if (culprit >= end) {
-                queued.addFirst(write);
+                laneOf(write).addFirst(write);
             } else if (culprit >= first) {
                 wrongGuess = write.isWrongGuess(code, culprit - first);
                 write.refused(code, culprit - first);
@@ -142,7 +179,7 @@ public final class GroupCommit implements Session.Listener {
                     for (int i = writes.size() - 1; i >= 0; i--) {
                         if (!reply.isOk()
                                 || writes.get(i).checkGuess(reply.get().get(i) instanceof OpResult.GetDataResult)) {
-                            queued.addFirst(writes.get(i));
+                            laneOf(writes.get(i)).addFirst(writes.get(i));
                         }
                     }
                 });
