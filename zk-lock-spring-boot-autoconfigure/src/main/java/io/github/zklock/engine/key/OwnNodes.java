@@ -79,7 +79,7 @@ final class OwnNodes {
         }
         if (from == contenders && node.kind.permits() == 1) {
             node.alert &= into == contenders;
-            newlyPlaced = to == State.WAITING || to == State.HOLDING ? node : newlyPlaced;
+            newlyPlaced = (to == State.WAITING || (to == State.HOLDING && node.isLazy())) ? node : newlyPlaced;
         }
         if (node.setAside && (to == State.HOLDING || to == State.GONE)) {
             node.setAside = false;
