@@ -36,6 +36,10 @@ final class DataLossWatch implements Session.Listener {
     /** A node as our latest write left it: the ensemble's history goes at least that far. */
     private @Nullable Stat lastWritten;
 
+    /** The root as we first saw it. A leader whose clock is behind makes even that one look younger than our writes. */
+    private @Nullable Stat firstRoot;
+
+    private boolean askedForRoot;
     private boolean sessionIsNew;
     private long lookAt;
     private @Nullable Runnable stopLooking;
@@ -67,6 +71,11 @@ final class DataLossWatch implements Session.Listener {
 
     @Override
     public void changed() {
+        if (!askedForRoot && session.isReady()) {
+            askedForRoot = true;
+            session.read(
+                    root, false, reply -> firstRoot = reply.isOk() ? reply.get().stat() : null);
+        }
         if (sessionIsNew && session.isReady() && lastWritten != null) {
             sessionIsNew = false;
             session.read(root, false, reply -> {
@@ -98,7 +107,13 @@ final class DataLossWatch implements Session.Listener {
     private boolean showsLoss(Reply<Content> rootNode) {
         return lastWritten != null
                 && (rootNode.code() == Code.NONODE
-                        || (rootNode.isOk() && rootNode.get().stat().getCtime() > lastWritten.getMtime()));
+                        || (rootNode.isOk() && isNewSince(rootNode.get().stat(), lastWritten)));
+    }
+
+    private boolean isNewSince(Stat now, Stat write) {
+        boolean same =
+                firstRoot != null && now.getCzxid() == firstRoot.getCzxid() && now.getCtime() == firstRoot.getCtime();
+        return !same && now.getCtime() > write.getMtime();
     }
 
     private void report() {

@@ -148,7 +148,10 @@ final class Callers {
     private LockRequest severalKeys() {
         LockKind kind = anyKind();
         List<Claim> claims = Stream.concat(
-                        dice.someOf(keys).stream(), Stream.of(coldKey().key(), "z"))
+                        dice.someOf(keys).stream(),
+                        dice.oneIn(6)
+                                ? IntStream.range(0, 10).mapToObj(i -> "cold" + i)
+                                : Stream.of(coldKey().key(), "z"))
                 .map(key -> new Claim(key, kind))
                 .toList();
         return LockRequest.ofClaims(claims).waitFor(dice.pick(WAITS));

@@ -46,8 +46,6 @@ class JobsTest {
             for (int i = 0; i < 3; i++) {
                 join();
             }
-            // A write that seems older than the root would be taken for a sign of lost data.
-            world.runFor(Duration.ofMillis(LEADERS_SKEW));
         }
 
         void join() {
