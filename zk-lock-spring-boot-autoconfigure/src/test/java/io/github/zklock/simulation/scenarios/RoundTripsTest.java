@@ -167,6 +167,25 @@ class RoundTripsTest {
         });
     }
 
+    @Test
+    void waitersFarBackHearOfFreePermitsThroughTheBaton() {
+        onSlowLinks(world -> {
+            LockRequest permit = KEY.permits(7);
+            List<Application> others = Stream.generate(world::start).limit(7).toList();
+            Application holder = start(world);
+            List<Caller> holds =
+                    Stream.generate(() -> world.take(holder, permit)).limit(7).toList();
+            List<Caller> line = others.stream().map(other -> other.ask(permit)).toList();
+            world.runFor(Duration.ofMillis(300));
+            long releasedAt = world.stage.now();
+
+            holds.forEach(Caller::release);
+
+            line.forEach(world::awaitGrant);
+            assertThat(tripsSince(world, releasedAt)).isLessThanOrEqualTo(8);
+        });
+    }
+
     private static void onSlowLinks(Consumer<World> script) {
         simulate(ROUND_TRIP, script);
     }
