@@ -2,6 +2,7 @@ package io.github.zklock.bench.servers;
 
 import com.google.common.collect.Lists;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import org.apache.zookeeper.KeeperException;
 import org.apache.zookeeper.Op;
@@ -33,18 +34,27 @@ final class Janitor implements AutoCloseable {
     /** Looks for children only where a delete fails: nearly all nodes are leaves, and a listing each takes too long. */
     private void delete(List<String> paths) throws KeeperException, InterruptedException {
         for (List<String> batch : Lists.partition(paths, BATCH)) {
-            List<Op> deletes = batch.stream().map(path -> Op.delete(path, -1)).toList();
             try {
-                handle.multi(deletes);
-            } catch (KeeperException.NotEmptyException hasChildren) {
-                for (String path : batch) {
-                    delete(handle.getChildren(path, false).stream()
-                            .map(name -> path + "/" + name)
-                            .toList());
-                }
-                handle.multi(deletes);
+                handle.multi(batch.stream().map(path -> Op.delete(path, -1)).toList());
+            } catch (KeeperException.NotEmptyException | KeeperException.NoNodeException notAllLeaves) {
+                deleteWithChildren(batch);
             }
         }
+    }
+
+    private void deleteWithChildren(List<String> paths) throws KeeperException, InterruptedException {
+        List<String> left = new ArrayList<>();
+        for (String path : paths) {
+            List<String> children;
+            try {
+                children = handle.getChildren(path, false);
+            } catch (KeeperException.NoNodeException reapedByTheServer) {
+                continue;
+            }
+            delete(children.stream().map(name -> path + "/" + name).toList());
+            left.add(path);
+        }
+        delete(left);
     }
 
     @Override
