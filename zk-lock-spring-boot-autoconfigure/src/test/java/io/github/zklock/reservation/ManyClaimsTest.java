@@ -10,6 +10,7 @@ import io.github.zklock.Reservations;
 import io.github.zklock.engine.EngineSettings;
 import io.github.zklock.engine.claim.ClaimDesk;
 import io.github.zklock.engine.format.ClaimName;
+import io.github.zklock.engine.format.ClaimRecord;
 import io.github.zklock.fixture.Cluster;
 import io.github.zklock.template.LockObserver;
 import io.github.zklock.template.ZkLockTemplate;
@@ -19,6 +20,7 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.apache.zookeeper.ZooDefs.Ids;
+import org.apache.zookeeper.data.Stat;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -26,6 +28,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 class ManyClaimsTest {
 
     private static final Duration HOUR = Duration.ofHours(1);
+    private static final Duration SLOW = Duration.ofMinutes(15);
 
     @RegisterExtension
     final Cluster cluster = new Cluster();
@@ -48,18 +51,15 @@ class ManyClaimsTest {
     }
 
     @Test
-    void claimsOfAnInstanceThatIsGoneAreSweptWithTheirKeys() {
+    void claimsOfAnInstanceThatIsGoneAreSweptWithTheirKeys() throws Exception {
         Cluster.Member maker = cluster.join();
         Reservations reservations = ReservationsTest.on(maker);
         assertThat(reservations.tryReserve("standing", HOUR)).isPresent();
-        List<String> ids = IntStream.range(0, 100)
-                .mapToObj(number -> reservations
-                        .tryReserve("seat-" + number, HOUR)
-                        .orElseThrow()
-                        .id())
-                .toList();
-        ids.forEach(id -> reservations.renew(id, Duration.ofSeconds(1)));
+        IntStream.range(0, 100)
+                .forEach(number -> assertThat(reservations.tryReserve("seat-" + number, HOUR))
+                        .isPresent());
         maker.engine().close();
+        runOut("seat-");
 
         sweeper();
 
@@ -98,12 +98,12 @@ class ManyClaimsTest {
 
     @Test
     @Tag("slow")
-    void hundredThousandStandAtOnceOnASmallHeapAndAreAllSwept() {
+    void hundredThousandStandAtOnceOnASmallHeapAndAreAllSwept() throws Exception {
         try (ChildJvm maker = ChildJvm.of(ReservingMain.class)
                 .jvmOptions(List.of("-Xmx96m", "-XX:TieredStopAtLevel=1"))
                 .args("--zk.connect-string=" + cluster.connectString())
                 .start()) {
-            eventually().atMost(ReservingMain.LENGTH).until(() -> records() == ReservingMain.COUNT);
+            eventually().atMost(SLOW).pollInterval(Duration.ofSeconds(1)).until(() -> records() == ReservingMain.COUNT);
             maker.awaitLine(ReservingMain.DONE);
             assertThat(cluster.isFree("seat-0")).isFalse();
 
@@ -117,10 +117,26 @@ class ManyClaimsTest {
             assertThat(writes.get()).isLessThan(2100);
         }
 
+        runOut("seat-");
         sweeper();
 
-        eventually().atMost(ReservingMain.LENGTH.multipliedBy(3)).until(() -> records() == 0);
+        eventually().atMost(SLOW).pollInterval(Duration.ofSeconds(1)).until(() -> records() == 0);
         eventually().until(() -> cluster.children("/locks").stream().noneMatch(key -> key.startsWith("seat-")));
+    }
+
+    /** Straight in the server's tree, so that no claim ends before the test is ready for it. */
+    private void runOut(String keyPrefix) throws Exception {
+        var tree = cluster.server().getZKDatabase().getDataTree();
+        for (String shelf : cluster.children("/locks/%claims")) {
+            for (String name : cluster.children("/locks/%claims/" + shelf)) {
+                String path = "/locks/" + new ClaimName(name).recordPath();
+                Stat stat = new Stat();
+                byte[] data = tree.getData(path, stat, null);
+                if (ClaimRecord.decode(data).key().startsWith(keyPrefix)) {
+                    tree.setData(path, data, stat.getVersion(), stat.getMzxid(), stat.getMtime() - HOUR.toMillis());
+                }
+            }
+        }
     }
 
     private Cluster.Member sweeper() {

@@ -12,7 +12,7 @@ import java.util.stream.IntStream;
 public final class ReservingMain {
 
     static final int COUNT = 100_000;
-    static final Duration LENGTH = Duration.ofMinutes(2);
+    private static final Duration LENGTH = Duration.ofHours(1);
     static final String DONE = "@done";
 
     private ReservingMain() {}
