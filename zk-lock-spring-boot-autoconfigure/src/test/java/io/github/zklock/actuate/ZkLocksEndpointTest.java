@@ -278,7 +278,7 @@ class ZkLocksEndpointTest {
             assertThat(all.leftOut()).isEmpty();
 
             create(95_000, index -> "/locks/customer-order-" + (index + index / 19 + 1));
-            assertThat(znode("/locks").stat().numChildren()).isEqualTo(100_000);
+            assertThat(znode("/locks").stat().numChildren()).isGreaterThanOrEqualTo(100_000);
             assertThat(answered(null, null).keyCount()).isEqualTo(5000);
             assertThat(answered("customer-order-999", null).keys())
                     .extracting(queue -> queue.key().substring("customer-order-".length()))

@@ -105,6 +105,10 @@ public final class NoteWriter implements Session.Listener {
             if (reply.isOk() || reply.code() == Code.NONODE) {
                 posted = News.NONE;
                 missing = Missing.NOTE;
+                if (session.isReady()) {
+                    // It stays if another instance has a note in it.
+                    session.write(List.of(Op.delete(folder, -1)), ignored -> {});
+                }
             } else if (!reply.isLost()) {
                 pause(reply.code().toString(), clock);
             }
