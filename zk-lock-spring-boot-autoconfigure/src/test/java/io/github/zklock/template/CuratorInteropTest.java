@@ -1,5 +1,6 @@
 package io.github.zklock.template;
 
+import static io.github.zklock.testbed.Patience.eventually;
 import static java.time.Duration.ZERO;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -7,8 +8,10 @@ import io.github.zklock.HeldLock;
 import io.github.zklock.LockMode;
 import io.github.zklock.LockRequest;
 import io.github.zklock.fixture.Cluster;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -80,6 +83,24 @@ class CuratorInteropTest {
         theirs.writeLock().release();
         assertThat(locks.tryAcquire(KEY.mode(LockMode.WRITE).waitFor(ZERO))).isEmpty();
         locks.acquire(KEY.mode(LockMode.READ).waitFor(ZERO)).close();
+    }
+
+    @Test
+    void aWaitingWriterStaysOutWhileCuratorsWriterDowngrades() throws Exception {
+        InterProcessReadWriteLock theirs = new InterProcessReadWriteLock(curator, "/locks/product-42");
+        theirs.writeLock().acquire();
+        CompletableFuture<HeldLock> ours = locks.acquireAsync(KEY.mode(LockMode.WRITE));
+        eventually().during(Duration.ofMillis(400)).until(() -> cluster.watches() >= 2);
+
+        theirs.readLock().acquire();
+        theirs.writeLock().release();
+
+        eventually()
+                .during(Duration.ofMillis(400))
+                .atMost(Duration.ofSeconds(10))
+                .until(() -> !ours.isDone());
+        theirs.readLock().release();
+        ours.get().close();
     }
 
     private AutoCloseable acquireMutex() throws Exception {

@@ -22,6 +22,12 @@ final class KeepingPolicy {
 
     private int bar = 1;
     private long changedAt;
+    private boolean allFirm;
+
+    /** A lazy node that its owner may not write would keep every single attempt elsewhere waiting. */
+    void beFirmForGood() {
+        allFirm = true;
+    }
 
     void beFirm(String key, long now) {
         firmKeys.remove(key);
@@ -36,7 +42,7 @@ final class KeepingPolicy {
         if (claimant.kind().permits() > 1) {
             return NodeMark.BATON;
         }
-        return claimant.isOneOfMany() || firmKeys.containsKey(key) ? NodeMark.FIRM : NodeMark.LAZY;
+        return allFirm || claimant.isOneOfMany() || firmKeys.containsKey(key) ? NodeMark.FIRM : NodeMark.LAZY;
     }
 
     boolean keepsAfter(int returns) {

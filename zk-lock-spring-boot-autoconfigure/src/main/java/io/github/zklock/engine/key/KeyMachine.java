@@ -249,6 +249,7 @@ final class KeyMachine {
             nodes.vanished(node);
         } else {
             node.reseated(node.mark());
+            laziness.couldNotTurnFirm();
             log.warn(
                     "ZooKeeper answered {} when {} was re-seated, so a server that restarts may hide that node and let"
                             + " a second holder in. Let lock nodes be written by their owner.",

@@ -281,7 +281,10 @@ public final class KeyQueue {
         for (Claimant claimant : candidates) {
             if (claimant.waiting && !heldHere && mayBeFreeFor(claimant, next)) {
                 hopeful.add(claimant);
-                machine.catchUp();
+                // Until use is proved it waits anyway, and each catching up would put off the read that proves it.
+                if (inUse) {
+                    machine.catchUp();
+                }
             } else if (claimant.waiting && !heldHere && mayBeBehindEndedClaim(claimant)) {
                 hopeful.add(claimant);
             } else if (claimant.waiting && !inUse && claimant.isInAHurry()) {
@@ -329,7 +332,8 @@ public final class KeyQueue {
         for (OwnNode node : nodes.holding) {
             free -= node.kind.equals(kind) ? 1 : 0;
         }
-        return alikeAtFront(next, Math.min(free, nodes.mostPerWrite));
+        int batch = machine.lookout.isQueueLong() ? Math.max(1, nodes.contenders.size()) : nodes.mostPerWrite;
+        return alikeAtFront(next, Math.min(free, batch));
     }
 
     private boolean hasAllPermits(LockKind kind) {

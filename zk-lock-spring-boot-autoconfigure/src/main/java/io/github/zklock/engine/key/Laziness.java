@@ -132,6 +132,10 @@ final class Laziness {
         }
     }
 
+    void couldNotTurnFirm() {
+        policy.beFirmForGood();
+    }
+
     /** With no connection we hear of no arrival. */
     void stopKeeping() {
         nodes.all().forEach(node -> node.keepable = false);

@@ -38,6 +38,8 @@ final class Lookout {
     /** More nodes than this are cheaper to list once in a while than to watch one by one. */
     private static final int FEW = 8;
 
+    private static final int LONG_QUEUE = 4000;
+
     private final OwnNodes nodes;
     private final Laziness laziness;
     private final KeyWatches watches = new KeyWatches();
@@ -74,7 +76,9 @@ final class Lookout {
 
     KeyRequest.ListChildren listing(boolean mustWatch) {
         stale = false;
-        return new KeyRequest.ListChildren(mustWatch || needsChildrenNow() || hasManyLastingNodes());
+        // A watch that we count on may not have survived a reconnect.
+        return new KeyRequest.ListChildren(
+                mustWatch || watches.watchesChildren() || needsChildrenNow() || hasManyLastingNodes());
     }
 
     KeyRequest.@Nullable Watch watching() {
@@ -239,7 +243,7 @@ final class Lookout {
     /** A watch has seen a child deleted. */
     void childDeleted(String name, long now) {
         OwnNode contender = nodes.contender();
-        if (contender == null || !isWaiting() || reconnectedWhileWaiting || !rivals.strikeOff(name)) {
+        if (contender == null || !isWaiting() || reconnectedWhileWaiting || !rivals.strikeOff(name, watches)) {
             childMissing(name);
             return;
         }
@@ -332,6 +336,11 @@ final class Lookout {
     @Nullable
     Unavailable obstacle(String keyPath) {
         return rivals.obstacle(keyPath, watches);
+    }
+
+    /** Whether a batch from each instance could make the listing too large for a reply. */
+    boolean isQueueLong() {
+        return rivals.length() > LONG_QUEUE;
     }
 
     boolean rivalsShareTheKey() {

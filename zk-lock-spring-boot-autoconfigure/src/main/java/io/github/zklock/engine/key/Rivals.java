@@ -2,6 +2,7 @@ package io.github.zklock.engine.key;
 
 import io.github.zklock.Instance;
 import io.github.zklock.LockKind;
+import io.github.zklock.LockMode;
 import io.github.zklock.engine.format.ClaimName;
 import io.github.zklock.engine.format.InstanceData;
 import io.github.zklock.engine.format.LockNode;
@@ -90,13 +91,27 @@ final class Rivals {
     }
 
     /** Notes that a watch has seen a node deleted. False if only a listing can tell what that means. */
-    boolean strikeOff(String name) {
+    boolean strikeOff(String name, KeyWatches watches) {
         return !wantsPermit
+                && !mayLeaveASuccessor(name, watches)
                 && watched.remove(name)
                 && blockers.removeIf(node -> node.name().equals(name));
     }
 
-    /** Nobody can join the queue ahead of us, so then the key is ours. */
+    /** Curator's writer downgrades by adding a reader with its own number, which so stands ahead of us unseen. */
+    private boolean mayLeaveASuccessor(String name, KeyWatches watches) {
+        Content content = watches.contentOf(name);
+        return (content == null || !InstanceData.isOurs(content.data()))
+                && blockers.stream()
+                        .anyMatch(node -> node.name().equals(name)
+                                && (node.kind() == null || node.kind().mode() == LockMode.WRITE));
+    }
+
+    int length() {
+        return queue.size();
+    }
+
+    /** Nobody else can join the queue ahead of us, so then the key is ours. */
     boolean areAllStruckOff() {
         return blockers.isEmpty();
     }

@@ -2,14 +2,18 @@ package io.github.zklock.simulation.scenarios;
 
 import static io.github.zklock.simulation.Simulation.simulate;
 import static io.github.zklock.simulation.world.Conditions.LONG_SESSION;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.zklock.LockMode;
 import io.github.zklock.LockRequest;
+import io.github.zklock.simulation.rules.Call;
 import io.github.zklock.simulation.world.Application;
 import io.github.zklock.simulation.world.Caller;
 import io.github.zklock.simulation.world.World;
 import io.github.zklock.simulation.zookeeper.Server;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 /** A call that starts after a release has returned finds the key free, however short its wait. */
@@ -43,6 +47,23 @@ class FreeKeyTest {
             world.awaitEnd(first);
 
             world.take(other, PERMIT.waitFor(Duration.ZERO));
+        });
+    }
+
+    @Test
+    void aSteadyStreamOfSingleAttemptsBehindAWriterIsToldBusy() {
+        simulate(world -> {
+            world.take(world.start(), LockRequest.of("key"));
+            Application readers = world.start();
+            world.awaitCalm();
+            List<Caller> attempts = new ArrayList<>();
+
+            for (int i = 0; i < 150; i++) {
+                attempts.add(readers.ask(READ.waitFor(Duration.ZERO)));
+                world.runFor(Duration.ofNanos(world.timing.latency()));
+            }
+
+            assertThat(attempts.get(0).state()).isEqualTo(Call.State.BUSY);
         });
     }
 
