@@ -89,6 +89,28 @@ function queueRows(report, queue, holds, waits) {
 
 const crowd = some => some?.callers > 1 ? `${some.callers} callers` : '';
 
+/** A run with no end on record may have died with its instance, so it is only said to have started. */
+const OUTCOMES = {
+  succeeded: ['good', 'succeeded'],
+  failed: ['bad', 'failed'],
+  running: ['warn', 'started'],
+  unknown: ['bad', 'end unknown'],
+};
+
+const jobs = report => ({
+  count: report.jobs.length,
+  rows: report.jobs.map(({name, lastRun, missed}) => row(name, '', [
+    span('text', name),
+    state(...OUTCOMES[lastRun?.outcome] ?? ['muted', 'none yet'], ''),
+    span('text', lastRun ? instanceName(lastRun.instance) : ''),
+    [lastRun ? when(lastRun, report.at) : '', span('warn short', missed ? ` ${missed} missed here` : '')],
+  ])),
+  whenEmpty: 'No job to show.',
+});
+
+const when = ({startedAt, durationMillis}, now) =>
+    `${between(startedAt, now)} ago${durationMillis == null ? '' : `, took ${duration(durationMillis)}`}`;
+
 const calls = report => ({
   count: report.local.length,
   rows: report.local.map(call => row([call.key, call.thread], exact(report, call.key), [
