@@ -6,7 +6,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The books of the watches on one key's children. Nobody else in the engine watches them. */
@@ -49,9 +48,9 @@ final class KeyWatches {
         return watched.getOrDefault(name, Optional.empty()).orElse(null);
     }
 
-    /** What to send so that just these children have a watch; {@code null} for nothing. */
-    KeyRequest.@Nullable Watch watchOnly(Set<String> names, boolean mayWatchChildren) {
-        if (names.isEmpty() && isEmpty()) {
+    /** What to send so that just these distinct children have a watch; {@code null} for nothing. */
+    KeyRequest.@Nullable Watch watchOnly(List<String> names, boolean mayWatchChildren) {
+        if (areExactly(names) && removeAgain.isEmpty() && (mayWatchChildren || !children)) {
             return null;
         }
         List<String> set = new ArrayList<>(names);
@@ -71,6 +70,11 @@ final class KeyWatches {
         remove.forEach(watched::remove);
         set.forEach(name -> watched.putIfAbsent(name, Optional.empty()));
         return set.isEmpty() && remove.isEmpty() ? null : new KeyRequest.Watch(set, remove);
+    }
+
+    private boolean areExactly(List<String> names) {
+        return names.size() == watched.size()
+                && (names.isEmpty() || (!inDoubt && watched.keySet().containsAll(names)));
     }
 
     void read(String name, Content content) {

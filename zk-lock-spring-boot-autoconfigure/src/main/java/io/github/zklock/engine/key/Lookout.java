@@ -7,6 +7,7 @@ import io.github.zklock.engine.format.QueueOrder;
 import io.github.zklock.engine.key.OwnNode.State;
 import io.github.zklock.engine.session.Unavailable;
 import io.github.zklock.engine.wire.Content;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -43,6 +44,10 @@ final class Lookout {
     private final OwnNodes nodes;
     private final Laziness laziness;
     private final KeyWatches watches = new KeyWatches();
+
+    /** The children that need a watch. Used again, because it is worked out for every grant and seldom changes. */
+    private final List<String> toWatch = new ArrayList<>(0);
+
     private Rivals rivals = Rivals.NONE;
     private long listedAt;
 
@@ -93,29 +98,33 @@ final class Lookout {
         return nodes.placed() > FEW && (nodes.holding.isEmpty() ? nodes.contenders : nodes.holding).get(0).lasting;
     }
 
-    private Set<String> namesToWatch() {
+    private List<String> namesToWatch() {
         OwnNode contender = nodes.contender();
+        toWatch.clear();
         if (contender == null
                 && !watches.includesAnyChild()
                 && (nodes.holding.isEmpty() || !nodes.holding.get(0).lasting)) {
-            return Set.of();
+            return toWatch;
         }
-        Set<String> wanted = new HashSet<>();
         if (nodes.placed() <= FEW) {
-            addOwnNames(nodes.holding, wanted);
-            addOwnNames(nodes.contenders, wanted);
+            addOwnNames(nodes.holding);
+            addOwnNames(nodes.contenders);
         }
         if (contender != null && (contender.state == State.WAITING || draining)) {
-            wanted.addAll(rivals.namesToWatch());
+            for (String rival : rivals.namesToWatch()) {
+                if (!toWatch.contains(rival)) {
+                    toWatch.add(rival);
+                }
+            }
         }
-        return wanted;
+        return toWatch;
     }
 
-    private void addOwnNames(List<OwnNode> own, Set<String> wanted) {
+    private void addOwnNames(List<OwnNode> own) {
         for (OwnNode node : own) {
             boolean awaitsHandOver = node.alert && node.state == State.WAITING && node.kind.permits() == 1;
             if (node.hasPlace() && (node.lasting || awaitsHandOver || watches.includes(node.name))) {
-                wanted.add(node.name);
+                toWatch.add(node.name);
             }
         }
     }
