@@ -55,9 +55,9 @@ record OpenRoot(CuratorFramework client, String path, List<ACL> ours, String ful
             throw new ZkStartupException(
                     "A login is set, but " + Text.quote(fullPath)
                             + " is open to anyone and has children, so the login would not protect it.",
-                    "Stop the instances that have no login, and start again once ZooKeeper has removed their idle"
-                            + " keys, after about a minute. Or close it now in zkCli: addauth digest"
-                            + " <username>:<password>, then setAcl -R " + fullPath + " auth::cdrwa");
+                    "Stop the instances that have no login, and close it in zkCli: addauth digest"
+                            + " <username>:<password>, then setAcl -R " + fullPath + " auth::cdrwa. If they used no"
+                            + " jobs, reservations or holdAtLeast, it also empties by itself in about a minute.");
         }
         return acl;
     }
