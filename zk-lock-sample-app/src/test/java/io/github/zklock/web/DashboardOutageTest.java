@@ -1,7 +1,10 @@
 package io.github.zklock.web;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.github.zklock.HeldLock;
+import io.github.zklock.LockLostException;
 import io.github.zklock.LockRequest;
 import io.github.zklock.testbed.Ensemble;
 import java.io.IOException;
@@ -23,7 +26,8 @@ class DashboardOutageTest {
                         .properties(Applications.NO_LOGIN)
                         .run("--zk.connect-string=" + zooKeeper.connectString(), "--zk.session-timeout=5s")) {
             browser.open(Http.of(application).url("/actuator/zklocks/dashboard?node=/monitor"));
-            Applications.ask(application, LockRequest.of("product-42")).join();
+            HeldLock hold =
+                    Applications.ask(application, LockRequest.of("product-42")).join();
             browser.awaitText("#keys", "product-42", "holds");
             browser.awaitText("#znode", "numChildren");
             String green = browser.find("#keys .pill").getCssValue("color");
@@ -39,6 +43,8 @@ class DashboardOutageTest {
             browser.screenshot("dashboard-outage");
             browser.awaitText("#trouble", "holds no key any more");
 
+            // A lost hold's node stays for as long as its caller runs, if the session outlives the outage.
+            assertThatThrownBy(hold::close).isInstanceOf(LockLostException.class);
             zooKeeper.heal();
 
             browser.awaitText("#connection", "Connected");
