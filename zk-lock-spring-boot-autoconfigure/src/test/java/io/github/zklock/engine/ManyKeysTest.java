@@ -80,8 +80,15 @@ class ManyKeysTest {
         return member.engine().client().checkExists().forPath("/locks").getNumChildren();
     }
 
+    /** The serial collector leaves dead objects in place, except at every fourth collection. */
     private static long heap() {
-        System.gc();
-        return ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed();
+        long least = Long.MAX_VALUE;
+        for (int i = 0; i < 4; i++) {
+            System.gc();
+            least = Math.min(
+                    least,
+                    ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed());
+        }
+        return least;
     }
 }

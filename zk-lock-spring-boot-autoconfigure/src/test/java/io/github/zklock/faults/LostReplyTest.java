@@ -117,6 +117,8 @@ class LostReplyTest extends OnOneServer {
         List<Client> clients = clientPerKind();
         List<HeldLock> holds =
                 ask(clients, Kind::request).stream().map(Patience::get).toList();
+        // By then its minimum is over. A claim in the node's place would need replies to be made and removed.
+        inspector.awaitFirm(Kind.HOLD_AT_LEAST.key());
 
         link.swallowReplies();
         List<CompletableFuture<Void>> releases =

@@ -56,6 +56,8 @@ final class ProgressRules implements Rules {
         for (Claim claim : call.claims) {
             since = Math.max(since, lastMoveAt.getOrDefault(claim.key(), 0L));
         }
-        return call.state == Call.State.WAITING && agenda.now() - since > 2 * weather.moment;
+        // A large request goes in several small writes, one after the other.
+        int writes = 1 + call.claims.size() / 10;
+        return call.state == Call.State.WAITING && agenda.now() - since > 2 * weather.moment * writes;
     }
 }
