@@ -95,6 +95,9 @@ abstract class Acquisition extends OpenCalls.Call {
     /** Tells the caller that it is done. It runs outside the lock, must not block, and may run twice. */
     abstract void wake();
 
+    /** Tells it which call came before it for one of its keys. */
+    void queuedBehind(Acquisition before) {}
+
     long deadline() {
         return startedAt + waitFor;
     }
@@ -248,7 +251,9 @@ abstract class Acquisition extends OpenCalls.Call {
             Ticket ticket = new Ticket(this, i, host().queueOf(claims.get(i).key()));
             tickets.add(ticket);
             live++;
-            ticket.queue.add(ticket);
+            if (ticket.queue.add(ticket) instanceof Ticket before) {
+                queuedBehind(before.acquisition);
+            }
         }
     }
 

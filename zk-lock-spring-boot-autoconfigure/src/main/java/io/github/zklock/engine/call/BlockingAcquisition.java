@@ -9,6 +9,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
 
 /** An {@link Acquisition} whose thread waits for it, and keeps its deadline. */
 public final class BlockingAcquisition extends Acquisition {
@@ -16,7 +17,17 @@ public final class BlockingAcquisition extends Acquisition {
     /** For how long a caller in a brisk queue stays runnable before it sleeps like any other. */
     private static final long LONGEST_YIELDING = TimeUnit.MICROSECONDS.toNanos(200);
 
+    /** For how long the next in such a queue keeps its core while the holder runs on another. */
+    private static final long LONGEST_SPIN = TimeUnit.MICROSECONDS.toNanos(8);
+
     private final Thread thread = Thread.currentThread();
+    private volatile boolean asleep;
+
+    /** Whether its thread has stopped waiting. */
+    private volatile boolean resumed;
+
+    /** Only a hint, and dropped after the wait so that calls form no chain. */
+    private @Nullable BlockingAcquisition ahead;
 
     private BlockingAcquisition(
             List<LockRequest.Claim> claims, Duration waitFor, CallerThread caller, Platform platform) {
@@ -40,6 +51,9 @@ public final class BlockingAcquisition extends Acquisition {
             // The call may be granted with nobody to release it.
             calls.distrust(e);
             throw e;
+        } finally {
+            call.ahead = null;
+            call.resumed = true;
         }
         LockException failure = call.failure();
         if (failure != null) {
@@ -50,17 +64,25 @@ public final class BlockingAcquisition extends Acquisition {
 
     @Override
     void wake() {
-        LockSupport.unpark(thread);
+        if (asleep) {
+            LockSupport.unpark(thread);
+        }
     }
 
-    @SuppressWarnings("ThreadPriorityCheck") // Yielding only saves time; nothing depends on it.
+    @Override
+    void queuedBehind(Acquisition before) {
+        ahead = before instanceof BlockingAcquisition blocking && !isDone() ? blocking : null;
+    }
+
     private void await(Guarded<Calls> calls, boolean interruptible) throws InterruptedException {
         Clock clock = platform.clock();
         if (calls.call(open -> open.start(this))) {
-            while (!isDone() && clock.now() - startedAt < LONGEST_YIELDING) {
-                Thread.yield();
-            }
+            stayRunnable(clock);
         }
+        if (isDone()) {
+            return;
+        }
+        asleep = true;
         long deadline = deadline();
         boolean interrupted = false;
         while (!isDone()) {
@@ -78,6 +100,22 @@ public final class BlockingAcquisition extends Acquisition {
         }
         if (interrupted) {
             thread.interrupt();
+        }
+    }
+
+    /** A thread that yields just before its grant gets a core again only after all the other waiters. */
+    @SuppressWarnings("ThreadPriorityCheck") // Yielding only saves time; nothing depends on it.
+    private void stayRunnable(Clock clock) {
+        BlockingAcquisition before = ahead;
+        for (long now = startedAt; !isDone() && now - startedAt < LONGEST_YIELDING; now = clock.now()) {
+            if (before == null || !before.resumed) {
+                Thread.yield();
+                continue;
+            }
+            before = null;
+            while (!isDone() && clock.now() - now < LONGEST_SPIN) {
+                Thread.onSpinWait();
+            }
         }
     }
 }

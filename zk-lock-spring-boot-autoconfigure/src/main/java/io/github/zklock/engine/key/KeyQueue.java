@@ -1,6 +1,7 @@
 package io.github.zklock.engine.key;
 
 import io.github.zklock.LockKind;
+import io.github.zklock.engine.format.NodeMark;
 import io.github.zklock.engine.format.QueueOrder;
 import io.github.zklock.engine.session.Lease;
 import io.github.zklock.engine.session.SessionRoom;
@@ -41,6 +42,7 @@ public final class KeyQueue {
     /** Waiters who have not yet heard that they must wait for somebody else. */
     private final List<Claimant> hopeful = new ArrayList<>(1);
 
+    private @Nullable Claimant lastToCome;
     private boolean touched;
     private boolean servesLargeRequest;
     private boolean holderLeft;
@@ -96,7 +98,9 @@ public final class KeyQueue {
     }
 
     public boolean movesBriskly(long now) {
-        return waiters.size() <= LONGEST_BRISK_QUEUE && Math.abs(now - servedBeforeAt) < 2 * BRISK;
+        // Those whom the node's turn will not reach should leave the cores to the hand-over.
+        boolean reached = !nodes.holding.isEmpty() && nodes.holding.get(0).grantsLeft() >= waiters.size();
+        return reached && waiters.size() <= LONGEST_BRISK_QUEUE && Math.abs(now - servedBeforeAt) < 2 * BRISK;
     }
 
     /** What blocks the key for good, if something does. */
@@ -115,17 +119,22 @@ public final class KeyQueue {
                 && machine.isBehindOthers(waiters.iterator().next().kind());
     }
 
-    public void add(Claimant claimant) {
+    /** Returns who came before it, if that caller may still be here. */
+    public @Nullable Claimant add(Claimant claimant) {
+        Claimant before = lastToCome;
+        lastToCome = claimant;
         claimant.waiting = true;
         servesLargeRequest = claimant.isOneOfMany();
         claimant.arrival = machine.mark();
         waiters.add(claimant);
         hopeful.add(claimant);
         touch();
+        return before;
     }
 
     /** Takes a waiter or a holder out. A holder that has {@code used} the key hears what becomes of its node. */
     public void remove(Claimant claimant, boolean used) {
+        lastToCome = claimant.equals(lastToCome) ? null : lastToCome;
         OwnNode node = claimant.node;
         if (node == null) {
             claimant.waiting = false;
@@ -206,11 +215,17 @@ public final class KeyQueue {
         }
         int needed = next == null ? 0 : nodesNeeded(next, now);
         nodes.contendWithAtMost(needed, next == null ? null : next.kind());
-        if (next != null && needed > 0 && !nodes.contendWith(needed, next.kind(), policy.markFor(key, next))) {
+        if (next != null && needed > 0 && !nodes.contendWith(needed, next.kind(), markFor(next))) {
             next.foundNoRoom();
             return null;
         }
         return machine.next(sessionReady, now);
+    }
+
+    /** A long turn that others wait for would only spend a listing and a write on turning firm. */
+    private NodeMark markFor(Claimant next) {
+        boolean awaitedTurn = next.kind().isExclusive() && waiters.size() > 1 && !machine.laziness.nobodyWaits();
+        return awaitedTurn ? NodeMark.FIRM : policy.markFor(key, next);
     }
 
     boolean isFinished() {

@@ -183,8 +183,12 @@ final class OwnNode {
         return term == null || (inTurn && canGrantAgain(now));
     }
 
+    int grantsLeft() {
+        return endOfGrants - nextGrant;
+    }
+
     boolean canGrantAgain(long now) {
-        return nextGrant < endOfGrants && heir == null && !leaseRanOut(now);
+        return grantsLeft() > 0 && heir == null && !leaseRanOut(now);
     }
 
     void grant(Claimant claimant, Lease.Term running, long now) {
