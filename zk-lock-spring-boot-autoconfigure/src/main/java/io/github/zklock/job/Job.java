@@ -5,6 +5,7 @@ import io.github.zklock.HeldLock;
 import io.github.zklock.Instance;
 import io.github.zklock.LockRequest;
 import io.github.zklock.engine.EngineStatus;
+import io.github.zklock.engine.runtime.Futures;
 import io.github.zklock.job.claim.Attempt;
 import io.github.zklock.job.claim.JobNode;
 import io.github.zklock.job.claim.Pace;
@@ -93,7 +94,7 @@ final class Job {
         if (claim(attempt, lock, firing).join()) {
             return run;
         }
-        Turn.await(run.decline());
+        Futures.join(run.decline());
         return null;
     }
 

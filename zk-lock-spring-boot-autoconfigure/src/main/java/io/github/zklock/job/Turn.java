@@ -1,9 +1,9 @@
 package io.github.zklock.job;
 
 import io.github.zklock.HeldLock;
+import io.github.zklock.engine.runtime.Futures;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
@@ -26,16 +26,7 @@ interface Turn {
             succeeded = endsWell(result);
             return result;
         } finally {
-            await(end(succeeded));
-        }
-    }
-
-    /** Waits for a future of {@link #end}, and throws its failure as it is. */
-    static void await(CompletableFuture<Void> end) {
-        try {
-            end.join();
-        } catch (CompletionException e) {
-            throw e.getCause() instanceof RuntimeException cause ? cause : e;
+            Futures.join(end(succeeded));
         }
     }
 
@@ -45,22 +36,11 @@ interface Turn {
                 instanceof Future<?> work)) {
             return true;
         }
-        boolean interrupted = false;
         try {
-            while (true) {
-                try {
-                    work.get();
-                    return true;
-                } catch (InterruptedException e) {
-                    interrupted = true;
-                }
-            }
+            Futures.awaitUninterruptibly(work);
+            return true;
         } catch (ExecutionException | CancellationException seenByTheCaller) {
             return false;
-        } finally {
-            if (interrupted) {
-                Thread.currentThread().interrupt();
-            }
         }
     }
 }

@@ -4,8 +4,8 @@ import io.github.zklock.LockLostException;
 import io.github.zklock.engine.call.Grant;
 import io.github.zklock.engine.format.Text;
 import io.github.zklock.engine.runtime.Durations;
+import io.github.zklock.engine.runtime.Users;
 import java.time.Duration;
-import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /** One granted key, kept for as long as a thread or a detached hold uses it. */
@@ -17,7 +17,7 @@ final class Tenure {
     /** Whether work has committed under it, with no later work turned away for its loss. */
     volatile boolean committed;
 
-    private final AtomicInteger users = new AtomicInteger(1);
+    private final Users users = new Users();
     private volatile @Nullable Long keepUntil;
 
     Tenure(Grant grant, CallRecord call) {
@@ -27,16 +27,16 @@ final class Tenure {
 
     /** False when the last user has just left, on another thread. */
     boolean retain() {
-        return users.getAndUpdate(count -> count == 0 ? 0 : count + 1) > 0;
+        return users.enter();
     }
 
     /** True for the last user, who must release the grant. */
     boolean drop() {
-        return users.decrementAndGet() == 0;
+        return users.leave();
     }
 
     boolean hasOneUser() {
-        return users.get() == 1;
+        return users.count() == 1;
     }
 
     /** Keeps the key taken for at least this long from now. */

@@ -1,10 +1,10 @@
 package io.github.zklock.template;
 
 import io.github.zklock.LockMode;
+import io.github.zklock.engine.runtime.Users;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -23,7 +23,7 @@ final class ThreadKey {
     @Nullable
     LooseHold loose;
 
-    private final AtomicInteger users = new AtomicInteger(1);
+    private final Users users = new Users();
     private volatile @Nullable CompletableFuture<?> workElsewhere;
     private @Nullable CompletableFuture<?> lentWork;
     private List<Detached> detached = List.of();
@@ -34,16 +34,16 @@ final class ThreadKey {
 
     /** False when the last user has just left, on another thread. */
     boolean enter() {
-        return users.getAndUpdate(count -> count == 0 ? 0 : count + 1) > 0;
+        return users.enter();
     }
 
     /** True for the last user, who must drop the tenure. */
     boolean leave() {
-        return users.decrementAndGet() == 0;
+        return users.leave();
     }
 
     boolean isInUse() {
-        return users.get() > 0;
+        return users.count() > 0;
     }
 
     /** Work goes on under this key off the thread, which must not re-enter before {@code end}. Readers may. */

@@ -5,6 +5,7 @@ import io.github.zklock.LockInterruptedException;
 import io.github.zklock.LockRequest;
 import io.github.zklock.LockTimeoutException;
 import io.github.zklock.engine.format.Text;
+import io.github.zklock.engine.runtime.Futures;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
@@ -107,22 +108,10 @@ final class BlockingCall implements AutoCloseable {
 
     /** An interrupt, as from a caller that cancels, does not stop the work, and so must not end the wait. */
     private static void await(Future<?> work) throws Throwable {
-        boolean interrupted = false;
         try {
-            while (true) {
-                try {
-                    work.get();
-                    return;
-                } catch (InterruptedException e) {
-                    interrupted = true;
-                }
-            }
+            Futures.awaitUninterruptibly(work);
         } catch (ExecutionException e) {
             throw e.getCause() != null ? e.getCause() : e;
-        } finally {
-            if (interrupted) {
-                Thread.currentThread().interrupt();
-            }
         }
     }
 }

@@ -2,6 +2,7 @@ package io.github.zklock.aop.result;
 
 import io.github.zklock.HeldLock;
 import io.github.zklock.engine.format.Text;
+import io.github.zklock.engine.runtime.Futures;
 import io.github.zklock.template.KeyRewrite;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -10,7 +11,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /** What one call that waited with no thread was granted or re-entered. */
@@ -109,11 +109,7 @@ final class CallHold implements HeldLock {
 
     @Override
     public void close() {
-        try {
-            closeAsync().join();
-        } catch (CompletionException e) {
-            throw e.getCause() instanceof RuntimeException failure ? failure : e;
-        }
+        Futures.join(closeAsync());
     }
 
     @Override

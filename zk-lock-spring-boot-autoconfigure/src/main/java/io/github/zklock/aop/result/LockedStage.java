@@ -2,6 +2,7 @@ package io.github.zklock.aop.result;
 
 import io.github.zklock.HeldLock;
 import io.github.zklock.LockRequest;
+import io.github.zklock.engine.runtime.Futures;
 import io.github.zklock.template.ZkLockTemplate;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
@@ -114,7 +115,7 @@ final class LockedStage {
         if (failure == null) {
             result.complete(value);
         } else {
-            result.completeExceptionally(Outcomes.unwrap(failure));
+            result.completeExceptionally(Futures.unwrap(failure));
         }
     }
 }

@@ -2,6 +2,7 @@ package io.github.zklock.aop.result;
 
 import io.github.zklock.LockLostException;
 import io.github.zklock.LockTimeoutException;
+import io.github.zklock.engine.runtime.Futures;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import org.jspecify.annotations.Nullable;
@@ -13,10 +14,10 @@ final class Outcomes {
 
     /** The method's result when the lock did not come. Only a busy key has one; every other failure is thrown. */
     static @Nullable Object refused(GuardedCall call, Throwable failure) throws Throwable {
-        if (unwrap(failure) instanceof LockTimeoutException busy) {
+        if (Futures.unwrap(failure) instanceof LockTimeoutException busy) {
             return call.whenBusy(busy);
         }
-        throw unwrap(failure);
+        throw Futures.unwrap(failure);
     }
 
     /** Waits for a release, and then fails as a try-with-resources statement would. */
@@ -24,16 +25,12 @@ final class Outcomes {
         if (bodyFailure == null) {
             return released;
         }
-        Throwable failure = unwrap(bodyFailure);
+        Throwable failure = Futures.unwrap(bodyFailure);
         return released.handle((nothing, closeFailure) -> {
             if (closeFailure != null && !(failure instanceof LockLostException)) {
-                failure.addSuppressed(unwrap(closeFailure));
+                failure.addSuppressed(Futures.unwrap(closeFailure));
             }
             throw new CompletionException(failure);
         });
-    }
-
-    static Throwable unwrap(Throwable failure) {
-        return failure instanceof CompletionException && failure.getCause() != null ? failure.getCause() : failure;
     }
 }

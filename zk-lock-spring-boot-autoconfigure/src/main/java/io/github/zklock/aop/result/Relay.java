@@ -1,5 +1,6 @@
 package io.github.zklock.aop.result;
 
+import io.github.zklock.engine.runtime.Futures;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Subscription;
@@ -35,7 +36,7 @@ final class Relay extends BaseSubscriber<Object> {
         if (failure == null) {
             sink.complete();
         } else if (!sink.isCancelled()) {
-            sink.error(Outcomes.unwrap(failure));
+            sink.error(Futures.unwrap(failure));
         }
     }
 

@@ -6,19 +6,19 @@ import io.github.zklock.LockKind;
 import io.github.zklock.LockLostException;
 import io.github.zklock.LockRequest;
 import io.github.zklock.engine.format.Text;
+import io.github.zklock.engine.runtime.Users;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicInteger;
 
 /** A hold of no thread, kept for as long as any call or reactive transaction uses it. */
 final class SharedHold {
 
     final HeldLock lock;
     private final Map<String, LockKind> kinds = new HashMap<>();
-    private final AtomicInteger users = new AtomicInteger(1);
+    private final Users users = new Users();
 
     SharedHold(HeldLock lock, List<LockRequest.Claim> claims) {
         this.lock = lock;
@@ -27,18 +27,18 @@ final class SharedHold {
 
     /** False when the last user has left. */
     boolean retain() {
-        return users.getAndUpdate(count -> count == 0 ? 0 : count + 1) > 0;
+        return users.enter();
     }
 
     /** Ends the one use there is, and leaves the closing to the caller. False when there are others. */
     boolean leaveIfAlone() {
-        return users.compareAndSet(1, 0);
+        return users.leaveIfAlone();
     }
 
     /** Fails when the lock was lost. */
     CompletableFuture<Void> release() {
         boolean intact = lock.isHeld();
-        if (users.decrementAndGet() == 0) {
+        if (users.leave()) {
             return lock.closeAsync();
         }
         return intact

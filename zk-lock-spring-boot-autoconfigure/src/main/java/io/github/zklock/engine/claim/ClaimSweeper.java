@@ -5,6 +5,7 @@ import io.github.zklock.engine.format.ClaimName;
 import io.github.zklock.engine.runtime.Clock;
 import io.github.zklock.engine.runtime.Durations;
 import io.github.zklock.engine.runtime.Platform;
+import io.github.zklock.engine.wire.Reply;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -134,7 +135,7 @@ final class ClaimSweeper {
                 next.run();
                 return;
             }
-            long now = Ledger.statOf(taken.get().get(0)).getMtime();
+            long now = Reply.statOf(taken.get().get(0)).getMtime();
             errand.list(
                     shelf.path(),
                     listing -> sweep(

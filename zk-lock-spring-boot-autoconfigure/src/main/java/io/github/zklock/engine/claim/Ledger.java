@@ -5,6 +5,7 @@ import io.github.zklock.engine.format.ClaimName;
 import io.github.zklock.engine.format.ClaimRecord;
 import io.github.zklock.engine.format.KeyPaths;
 import io.github.zklock.engine.session.Unavailable;
+import io.github.zklock.engine.wire.Reply;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -13,7 +14,6 @@ import java.util.function.LongConsumer;
 import org.apache.zookeeper.KeeperException.Code;
 import org.apache.zookeeper.Op;
 import org.apache.zookeeper.OpResult;
-import org.apache.zookeeper.data.Stat;
 
 /** Reads and writes the records of claims. Only the time of a write that it has just made tells it the time. */
 final class Ledger {
@@ -67,7 +67,7 @@ final class Ledger {
     void tellTime(Errand errand, LongConsumer then) {
         errand.write(List.of(Op.setData(directory(), NO_DATA, -1)), reply -> {
             if (reply.isOk() || reply.code() == Code.NONODE) {
-                then.accept(reply.isOk() ? statOf(reply.get().get(0)).getMtime() : 0);
+                then.accept(reply.isOk() ? Reply.statOf(reply.get().get(0)).getMtime() : 0);
             } else {
                 errand.fail(Unavailable.refused(reply.code(), directory()));
             }
@@ -97,17 +97,13 @@ final class Ledger {
         errand.write(ops, reply -> {
             switch (reply.code()) {
                 case OK ->
-                    then.accept(Optional.of(
-                            Claim.of(claim.name(), record, statOf(reply.get().get(0)))));
+                    then.accept(Optional.of(Claim.of(
+                            claim.name(), record, Reply.statOf(reply.get().get(0)))));
                 case NONODE -> then.accept(Optional.empty());
                 case BADVERSION -> errand.again();
                 default -> errand.fail(Unavailable.refused(reply.code(), recordOf(claim.name())));
             }
         });
-    }
-
-    static Stat statOf(OpResult setData) {
-        return ((OpResult.SetDataResult) setData).getStat();
     }
 
     private boolean addTo(Sighting all, List<ClaimName> names, List<OpResult> results, Errand errand) {

@@ -6,6 +6,7 @@ import io.github.zklock.engine.key.Heir;
 import io.github.zklock.engine.runtime.Clock;
 import io.github.zklock.engine.session.Session;
 import io.github.zklock.engine.session.Unavailable;
+import io.github.zklock.engine.wire.Reply;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.apache.zookeeper.CreateMode;
@@ -111,7 +112,7 @@ final class NewClaim implements Heir {
 
     @Override
     public void succeeded(OpResult last) {
-        listener.made(Claim.of(name, record, Ledger.statOf(last)), sentAt);
+        listener.made(Claim.of(name, record, Reply.statOf(last)), sentAt);
     }
 
     @Override

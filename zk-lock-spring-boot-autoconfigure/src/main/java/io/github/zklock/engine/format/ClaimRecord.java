@@ -2,7 +2,6 @@ package io.github.zklock.engine.format;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.net.URLEncoder;
 import java.util.Map;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -38,9 +37,9 @@ public record ClaimRecord(String key, String askedKey, String node, long token, 
     }
 
     public byte[] encode() {
-        String asked = askedKey.equals(key) ? "" : "&asked=" + field(askedKey);
-        return (InstanceData.VERSION + "&key=" + field(key) + asked + "&node=" + node + "&token=" + token + "&for="
-                        + millis)
+        String asked = askedKey.equals(key) ? "" : "&asked=" + KeyPaths.asField(askedKey);
+        return (InstanceData.VERSION + "&key=" + KeyPaths.asField(key) + asked + "&node=" + node + "&token=" + token
+                        + "&for=" + millis)
                 .getBytes(UTF_8);
     }
 
@@ -50,9 +49,5 @@ public record ClaimRecord(String key, String askedKey, String node, long token, 
 
     public boolean wasEnded() {
         return millis == 0;
-    }
-
-    private static String field(String key) {
-        return URLEncoder.encode(KeyPaths.encode(key), UTF_8);
     }
 }

@@ -1,5 +1,8 @@
 package io.github.zklock.engine.format;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.net.URLEncoder;
 import java.util.HexFormat;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -40,6 +43,11 @@ public final class KeyPaths {
             }
         }
         return segment.toString();
+    }
+
+    /** The key as a field of a node's data. As in its path first, because UTF-8 alone would merge lone surrogates. */
+    static String asField(String key) {
+        return URLEncoder.encode(encode(key), UTF_8);
     }
 
     /** The key that a node's name stands for. What is no escape stays as it is. */

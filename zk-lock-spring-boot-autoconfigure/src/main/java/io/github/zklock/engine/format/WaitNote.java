@@ -150,7 +150,7 @@ public record WaitNote(
     }
 
     private static String encode(Claim claim) {
-        return claim.kind().mode() + "/" + claim.kind().permits() + "/" + escape(claim.key());
+        return claim.kind().mode() + "/" + claim.kind().permits() + "/" + KeyPaths.asField(claim.key());
     }
 
     private static Claim decodeClaim(String text) {
@@ -160,16 +160,11 @@ public record WaitNote(
     }
 
     private static String key(String key) {
-        return "&key=" + escape(key);
+        return "&key=" + KeyPaths.asField(key);
     }
 
     private static String key(Map<String, String> line) {
         return KeyPaths.decode(text(line, "key"));
-    }
-
-    /** As in its path first, because UTF-8 alone would merge keys with lone surrogates. */
-    private static String escape(String key) {
-        return URLEncoder.encode(KeyPaths.encode(key), UTF_8);
     }
 
     private static long number(Map<String, String> line, String name) {

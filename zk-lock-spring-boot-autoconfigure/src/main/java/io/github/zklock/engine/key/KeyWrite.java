@@ -3,6 +3,7 @@ package io.github.zklock.engine.key;
 import io.github.zklock.engine.format.NodeMark;
 import io.github.zklock.engine.session.GroupCommit;
 import io.github.zklock.engine.session.Session;
+import io.github.zklock.engine.wire.Reply;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.curator.utils.ZKPaths;
@@ -156,7 +157,7 @@ final class KeyWrite implements GroupCommit.Write {
         }
         Stat keyStat = write.createsKey()
                 ? ((OpResult.CreateResult) results.get(0)).getStat()
-                : ((OpResult.SetDataResult) results.get(count)).getStat();
+                : Reply.statOf(results.get(count));
         machine.joined(write.joins(), names, keyStat, write.createsKey() ? count : keyStat.getNumChildren());
     }
 

@@ -1,15 +1,50 @@
 package io.github.zklock.engine.runtime;
 
 import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 
-/** Waits that an interrupt must not cut short. */
+/** Waits that an interrupt must not cut short, and the failures that futures wrap. */
 public final class Futures {
 
     private Futures() {}
+
+    /** The failure itself, without the wrapper that a dependent stage adds. */
+    public static Throwable unwrap(Throwable failure) {
+        return failure instanceof CompletionException && failure.getCause() != null ? failure.getCause() : failure;
+    }
+
+    /** Waits for {@code future}, and throws an unchecked failure as it is. */
+    public static void join(CompletableFuture<?> future) {
+        try {
+            future.join();
+        } catch (CompletionException e) {
+            throw e.getCause() instanceof RuntimeException failure ? failure : e;
+        }
+    }
+
+    /** Waits for as long as {@code future} takes. An interrupt is kept for later. */
+    public static void awaitUninterruptibly(Future<?> future) throws ExecutionException {
+        boolean interrupted = false;
+        try {
+            while (true) {
+                try {
+                    future.get();
+                    return;
+                } catch (InterruptedException e) {
+                    interrupted = true;
+                }
+            }
+        } finally {
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
+        }
+    }
 
     /** Whether {@code future} ended in time. An interrupt is kept for later. */
     public static boolean awaitUninterruptibly(Future<?> future, Duration limit) {

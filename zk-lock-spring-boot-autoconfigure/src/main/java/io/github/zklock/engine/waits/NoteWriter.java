@@ -141,7 +141,7 @@ public final class NoteWriter implements Session.Listener {
     private void written(News news, long clock, Reply<List<OpResult>> reply) {
         underWay = false;
         if (reply.isOk()) {
-            Stat note = ((OpResult.SetDataResult) reply.get().get(reply.get().size() - 1)).getStat();
+            Stat note = Reply.statOf(reply.get().get(reply.get().size() - 1));
             Map<Wait, Long> earlier = firstPostedIn;
             firstPostedIn = new HashMap<>();
             news.waits.forEach(wait -> firstPostedIn.put(wait, earlier.getOrDefault(wait, note.getMzxid())));

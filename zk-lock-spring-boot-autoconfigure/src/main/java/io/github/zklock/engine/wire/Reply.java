@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.Objects;
 import org.apache.zookeeper.KeeperException.Code;
 import org.apache.zookeeper.OpResult;
+import org.apache.zookeeper.data.Stat;
 import org.jspecify.annotations.Nullable;
 
 /** A request's outcome. The value is there when the code is {@code OK}, and for a refused transaction. */
@@ -24,6 +25,11 @@ public record Reply<T>(Code code, @Nullable T value) {
             }
         }
         return 0;
+    }
+
+    /** The node as a transaction's {@code setData} left it. */
+    public static Stat statOf(OpResult setData) {
+        return ((OpResult.SetDataResult) setData).getStat();
     }
 
     public boolean isOk() {

@@ -3,12 +3,12 @@ package io.github.zklock.job.claim;
 import io.github.zklock.Instance;
 import io.github.zklock.LockTimeoutException;
 import io.github.zklock.engine.format.Text;
+import io.github.zklock.engine.runtime.Futures;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Objects;
 import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
@@ -90,8 +90,7 @@ public final class Attempt {
 
     /** Ends the attempt at a step that failed. */
     public void failed(Throwable failure) {
-        Throwable cause =
-                Objects.requireNonNullElse(failure instanceof CompletionException ? failure.getCause() : null, failure);
+        Throwable cause = Futures.unwrap(failure);
         result = cause instanceof LockTimeoutException ? Result.BUSY : new Result.Unavailable(cause);
     }
 

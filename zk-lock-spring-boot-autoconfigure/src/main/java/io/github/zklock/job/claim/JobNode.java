@@ -118,10 +118,8 @@ public final class JobNode {
         long askedAt = access.clock().now();
         CompletableFuture<Long> time = withTime
                 ? write(Op.setData(clockPath, NO_DATA, -1))
-                        .thenApply(reply -> ((OpResult.SetDataResult)
-                                        valueOf(reply, clockPath).get(0))
-                                .getStat()
-                                .getMtime())
+                        .thenApply(reply ->
+                                Reply.statOf(valueOf(reply, clockPath).get(0)).getMtime())
                 : CompletableFuture.completedFuture(0L);
         return time.thenCombine(read(), (serverTime, reply) -> {
             Content content = valueOf(reply, path);
