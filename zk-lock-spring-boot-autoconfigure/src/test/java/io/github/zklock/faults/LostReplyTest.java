@@ -97,11 +97,13 @@ class LostReplyTest extends OnOneServer {
         CompletableFuture<HeldLock> local = client.ask(request);
         CompletableFuture<HeldLock> remote = scene.client().ask(request);
         inspector.awaitQueue(request.key(), 2);
+        // The first node's turn is then over, and its key has no request under way that the release must wait for.
+        inspector.awaitFirm(request.key());
+        settle(List.of(client));
 
         link.swallowReplies();
         CompletableFuture<Void> release = first.closeAsync();
-        // Unless the first hold was so short that the node's turn goes on.
-        Patience.get(CompletableFuture.anyOf(remote, local));
+        Patience.get(remote);
         link.heal();
 
         Patience.get(release);
