@@ -23,7 +23,7 @@ import java.lang.reflect.AnnotatedElement;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.time.Duration;
-import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -40,7 +40,15 @@ import org.springframework.core.annotation.MergedAnnotations.SearchStrategy;
 final class LockedMethod {
 
     private record Rule(
-            KeyTemplate key, LockKind kind, @Nullable Condition condition) {}
+            KeyTemplate key, LockKind kind, @Nullable Condition condition) {
+
+        List<Claim> claims(@Nullable Object[] arguments) {
+            List<String> keys = condition == null || condition.holds(arguments) ? key.keys(arguments) : List.of();
+            return keys.size() == 1
+                    ? List.of(new Claim(keys.get(0), kind))
+                    : keys.stream().map(each -> new Claim(each, kind)).toList();
+        }
+    }
 
     private final Declaration declaration;
     private final ResultKind resultKind;
@@ -129,15 +137,12 @@ final class LockedMethod {
     }
 
     private List<Claim> claims(@Nullable Object[] arguments) {
-        List<Claim> claims = new ArrayList<>(rules.length);
-        for (Rule rule : rules) {
-            if (rule.condition == null || rule.condition.holds(arguments)) {
-                for (String key : rule.key.keys(arguments)) {
-                    claims.add(new Claim(key, rule.kind));
-                }
-            }
+        if (rules.length == 1) {
+            return rules[0].claims(arguments);
         }
-        return claims;
+        return Arrays.stream(rules)
+                .flatMap(rule -> rule.claims(arguments).stream())
+                .toList();
     }
 
     private LockRequest configure(LockRequest claims, boolean advised) {

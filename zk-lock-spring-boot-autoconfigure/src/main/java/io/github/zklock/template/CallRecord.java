@@ -3,6 +3,7 @@ package io.github.zklock.template;
 import io.github.zklock.LockRequest;
 import io.github.zklock.engine.call.Grant;
 import io.github.zklock.engine.format.Text;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
@@ -18,6 +19,7 @@ final class CallRecord {
     private final LockObserver.Call observed;
     private final AtomicInteger keys = new AtomicInteger();
     private final AtomicBoolean lost = new AtomicBoolean();
+    private final int hash = ThreadLocalRandom.current().nextInt();
 
     /** {@code null} for a call that waited with no thread. */
     private final @Nullable Thread caller;
@@ -75,6 +77,12 @@ final class CallRecord {
         tell(LockObserver.Call::released);
         hooked.released();
         return true;
+    }
+
+    /** An object's first identity hash is a call into the JVM, which takes a tenth of a call on a kept key. */
+    @Override
+    public int hashCode() {
+        return hash;
     }
 
     private void reportLoss(Grant grant) {

@@ -261,8 +261,8 @@ final class Hold implements HeldLock, Abandonable {
     }
 
     private boolean isIntact() {
-        for (Tenure tenure : tenures) {
-            if (tenure.grant.loss() != null) {
+        for (int i = 0; i < tenures.size(); i++) {
+            if (tenures.get(i).grant.loss() != null) {
                 return false;
             }
         }

@@ -19,6 +19,9 @@ final class OpenCalls {
     List<Tenure> begin(CallRecord call, List<Grant> grants) {
         calls.add(call);
         call.acquired(grants.size());
+        if (grants.size() == 1) {
+            return List.of(new Tenure(grants.get(0), call));
+        }
         List<Tenure> tenures = new ArrayList<>(grants.size());
         for (Grant grant : grants) {
             tenures.add(new Tenure(grant, call));

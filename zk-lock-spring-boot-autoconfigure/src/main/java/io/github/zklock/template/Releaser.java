@@ -17,10 +17,21 @@ final class Releaser {
     }
 
     void drop(List<Tenure> tenures) {
+        if (tenures.size() == 1) {
+            drop(tenures.get(0));
+            return;
+        }
         List<Tenure> ended = end(tenures);
         if (!ended.isEmpty()) {
             engine.release(grantsOf(ended));
             ended.forEach(this::report);
+        }
+    }
+
+    private void drop(Tenure tenure) {
+        if (end(tenure)) {
+            engine.release(List.of(DerivedGrant.backingOf(tenure.grant)));
+            report(tenure);
         }
     }
 
@@ -45,16 +56,20 @@ final class Releaser {
         }
         List<Tenure> ended = new ArrayList<>(tenures.size());
         for (Tenure tenure : tenures) {
-            if (!tenure.drop()) {
-                continue;
+            if (end(tenure)) {
+                ended.add(tenure);
             }
-            long linger = tenure.timeToLinger();
-            if (linger > 0 && tenure.grant.loss() == null) {
-                engine.claims().keepTaken(DerivedGrant.backingOf(tenure.grant), linger);
-            }
-            ended.add(tenure);
         }
         return ended;
+    }
+
+    private boolean end(Tenure tenure) {
+        boolean last = tenure.drop();
+        long linger = last ? tenure.timeToLinger() : 0;
+        if (linger > 0 && tenure.grant.loss() == null) {
+            engine.claims().keepTaken(DerivedGrant.backingOf(tenure.grant), linger);
+        }
+        return last;
     }
 
     private static List<Grant> grantsOf(List<Tenure> tenures) {

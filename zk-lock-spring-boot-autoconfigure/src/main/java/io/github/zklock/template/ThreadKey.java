@@ -32,6 +32,10 @@ final class ThreadKey {
         this.tenure = tenure;
     }
 
+    String name() {
+        return tenure.grant.key();
+    }
+
     /** False when the last user has just left, on another thread. */
     boolean enter() {
         return users.enter();

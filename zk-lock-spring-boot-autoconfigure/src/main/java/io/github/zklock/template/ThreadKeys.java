@@ -7,6 +7,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,7 +26,11 @@ final class ThreadKeys {
 
     private final Thread thread = Thread.currentThread();
     private final Releaser releaser;
-    private final Map<String, ThreadKey> keys = new HashMap<>(4);
+
+    /** Most threads have one key at a time, and never need {@link #others}. */
+    private @Nullable ThreadKey first;
+
+    private Map<String, ThreadKey> others = Map.of();
     private @Nullable ThreadKeys next;
     private int pruneAbove = 16;
 
@@ -46,11 +51,7 @@ final class ThreadKeys {
     /** Visits every key that the calling thread holds. */
     static void forEachOfThread(Consumer<Tenure> visitor) {
         for (ThreadKeys ofTemplate = FIRST.get(); ofTemplate != null; ofTemplate = ofTemplate.next) {
-            for (ThreadKey key : ofTemplate.keys.values()) {
-                if (key.isInUse()) {
-                    visitor.accept(key.tenure);
-                }
-            }
+            ofTemplate.inUse().forEach(key -> visitor.accept(key.tenure));
         }
     }
 
@@ -63,25 +64,30 @@ final class ThreadKeys {
     }
 
     boolean holdsAny() {
-        return !keys.isEmpty() && keys.values().stream().anyMatch(ThreadKey::isInUse);
+        return !isEmpty() && inUse().findAny().isPresent();
     }
 
     @Nullable
     ThreadKey get(String key) {
-        return keys.get(key);
+        return first != null && first.name().equals(key) ? first : others.get(key);
     }
 
     /** Takes over one use of {@code tenure}, and returns the thread's key with its first user. */
     ThreadKey add(Tenure tenure) {
-        if (keys.isEmpty()) {
+        if (isEmpty()) {
             next = FIRST.get();
             FIRST.set(this);
         }
         ThreadKey key = new ThreadKey(tenure);
-        keys.put(tenure.grant.key(), key);
-        if (keys.size() > pruneAbove) {
-            keys.values().removeIf(held -> !held.isInUse());
-            pruneAbove = 2 * keys.size();
+        if (first == null ? others.isEmpty() : first.name().equals(key.name())) {
+            first = key;
+            return key;
+        }
+        others = others.isEmpty() ? new HashMap<>() : others;
+        others.put(key.name(), key);
+        if (others.size() > pruneAbove) {
+            others.values().removeIf(held -> !held.isInUse());
+            pruneAbove = 2 * others.size();
         }
         return key;
     }
@@ -96,7 +102,7 @@ final class ThreadKeys {
                 if (!key.tenure.hasOneUser() && key.tenure.call.wasMadeOn(thread)) {
                     releaser.disown(key.tenure);
                 }
-                if (isCurrentThread() && keys.remove(key.tenure.grant.key(), key) && keys.isEmpty()) {
+                if (isCurrentThread() && remove(key) && isEmpty()) {
                     unlink();
                 }
             }
@@ -104,12 +110,28 @@ final class ThreadKeys {
         return unused;
     }
 
+    boolean isEmpty() {
+        return first == null && others.isEmpty();
+    }
+
+    private Stream<ThreadKey> inUse() {
+        return Stream.concat(Stream.ofNullable(first), others.values().stream()).filter(ThreadKey::isInUse);
+    }
+
+    private boolean remove(ThreadKey key) {
+        if (key.equals(first)) {
+            first = null;
+            return true;
+        }
+        return !others.isEmpty() && others.remove(key.name(), key);
+    }
+
     private void unlink() {
-        ThreadKeys first = FIRST.get();
-        if (equals(first)) {
+        ThreadKeys head = FIRST.get();
+        if (equals(head)) {
             FIRST.set(next);
         }
-        for (ThreadKeys other = first; other != null; other = other.next) {
+        for (ThreadKeys other = head; other != null; other = other.next) {
             if (equals(other.next)) {
                 other.next = next;
             }

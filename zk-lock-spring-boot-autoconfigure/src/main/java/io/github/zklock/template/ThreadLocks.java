@@ -46,7 +46,8 @@ final class ThreadLocks {
         try {
             Duration left = waitFor;
             List<LockRequest.Claim> claims = request.claims();
-            for (LockRequest.Claim claim : claims) {
+            for (int i = 0; !thread.isEmpty() && i < claims.size(); i++) {
+                LockRequest.Claim claim = claims.get(i);
                 ThreadKey key = thread.get(claim.key());
                 if (key != null) {
                     Reentry.evictStrangers(key, loose);
@@ -64,8 +65,8 @@ final class ThreadLocks {
                 await(request, notHeld(claims, thread), left, interruptible, source, thread, keys);
                 keys.sort(Comparator.comparing(key -> key.tenure.grant.key()));
             }
-            for (ThreadKey key : keys) {
-                key.tenure.keepFor(request.holdAtLeast());
+            if (!request.holdAtLeast().isZero()) {
+                keys.forEach(key -> key.tenure.keepFor(request.holdAtLeast()));
             }
             hold = new Hold(releaser, thread, keys, request.untilTransactionEnds());
             hold.isReentry = hasAll;
@@ -157,8 +158,9 @@ final class ThreadLocks {
             throw e;
         }
         call.hooked = hooked;
-        for (Tenure tenure : openCalls.begin(call, grants)) {
-            keys.add(thread.add(tenure));
+        List<Tenure> tenures = openCalls.begin(call, grants);
+        for (int i = 0; i < tenures.size(); i++) {
+            keys.add(thread.add(tenures.get(i)));
         }
         hooked.granted(grants);
         if (isNewWork && openCalls.isRefusing()) {
