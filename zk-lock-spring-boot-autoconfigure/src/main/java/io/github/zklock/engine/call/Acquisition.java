@@ -95,6 +95,11 @@ abstract class Acquisition extends OpenCalls.Call {
     /** Tells the caller that it is done. It runs outside the lock, must not block, and may run twice. */
     abstract void wake();
 
+    /** False if its caller will see by itself that it is done. Asked once it is. */
+    boolean needsWaking() {
+        return true;
+    }
+
     /** Tells it which call came before it for one of its keys. */
     void queuedBehind(Acquisition before) {}
 

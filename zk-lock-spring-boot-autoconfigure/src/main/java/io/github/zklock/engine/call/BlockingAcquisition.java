@@ -20,6 +20,9 @@ public final class BlockingAcquisition extends Acquisition {
     /** For how long the next in such a queue keeps its core while the holder runs on another. */
     private static final long LONGEST_SPIN = TimeUnit.MICROSECONDS.toNanos(8);
 
+    /** Reading the clock takes a tenth as long as yielding. */
+    private static final int YIELDS_PER_LOOK = 4;
+
     private final Thread thread = Thread.currentThread();
     private volatile boolean asleep;
 
@@ -60,6 +63,11 @@ public final class BlockingAcquisition extends Acquisition {
             throw failure;
         }
         return grants;
+    }
+
+    @Override
+    boolean needsWaking() {
+        return asleep;
     }
 
     @Override
@@ -107,14 +115,17 @@ public final class BlockingAcquisition extends Acquisition {
     @SuppressWarnings("ThreadPriorityCheck") // Yielding only saves time; nothing depends on it.
     private void stayRunnable(Clock clock) {
         BlockingAcquisition before = ahead;
-        for (long now = startedAt; !isDone() && now - startedAt < LONGEST_YIELDING; now = clock.now()) {
-            if (before == null || !before.resumed) {
-                Thread.yield();
-                continue;
+        for (long now = startedAt;
+                !isDone() && now - startedAt < LONGEST_YIELDING;
+                now = isDone() ? now : clock.now()) {
+            if (before != null && before.resumed) {
+                before = null;
+                while (!isDone() && clock.now() - now < LONGEST_SPIN) {
+                    Thread.onSpinWait();
+                }
             }
-            before = null;
-            while (!isDone() && clock.now() - now < LONGEST_SPIN) {
-                Thread.onSpinWait();
+            for (int i = 0; i < YIELDS_PER_LOOK && !isDone() && (before == null || !before.resumed); i++) {
+                Thread.yield();
             }
         }
     }

@@ -153,16 +153,16 @@ public final class Calls {
      */
     public boolean release(List<Grant> grants, boolean onTimer, Runnable then) {
         boolean anyHeld = false;
-        for (Grant grant : grants) {
-            anyHeld |= ((Ticket) grant).release();
+        for (int i = 0; i < grants.size(); i++) {
+            anyHeld |= ((Ticket) grants.get(i)).release();
         }
         if (!anyHeld) {
             return false;
         }
         settle();
         Release release = null;
-        for (Grant grant : grants) {
-            Ticket ticket = (Ticket) grant;
+        for (int i = 0; i < grants.size(); i++) {
+            Ticket ticket = (Ticket) grants.get(i);
             if (ticket.onReleaseDone == null && ticket.queue.isDeletingNodeOf(ticket)) {
                 release = release == null ? newRelease(onTimer, then) : release;
                 release.awaitNodeOf(ticket);
@@ -291,7 +291,9 @@ public final class Calls {
 
         @Override
         public void finished(Acquisition call) {
-            outbox.afterUnlock(call::wake);
+            if (call.needsWaking()) {
+                outbox.afterUnlock(call::wake);
+            }
             agenda.cancel(call.alarm);
             roomLine.remove(call);
         }

@@ -63,8 +63,9 @@ final class Ticket extends Claimant implements Grant {
 
     @Override
     public @Nullable String loss() {
-        // The state is read last: a lease that runs out after the release is no loss.
-        if (loss == null
+        // The state is read again last: a lease that runs out after the release is no loss.
+        if (state == State.GRANTED
+                && loss == null
                 && term != null
                 && !term.isValid(acquisition.platform.clock().now())
                 && state == State.GRANTED) {
@@ -86,6 +87,11 @@ final class Ticket extends Claimant implements Grant {
     @Override
     protected boolean isInAHurry() {
         return acquisition.isShort() || acquisition.host().isStopping();
+    }
+
+    @Override
+    protected boolean actsOnBusyKey() {
+        return isInAHurry() || acquisition.claims.size() > 1;
     }
 
     @Override

@@ -11,7 +11,14 @@ public abstract class Claimant {
 
     private final LockKind kind;
 
+    /** Whether it is among the {@link Waiters}, which also set its two neighbours. */
     boolean waiting;
+
+    @Nullable
+    Claimant before;
+
+    @Nullable
+    Claimant after;
 
     /** The {@link KeyMachine#mark} of its arrival. */
     long arrival;
@@ -30,6 +37,9 @@ public abstract class Claimant {
 
     /** Whether it may give up as soon as it hears that the key is busy, so that old news will not do. */
     protected abstract boolean isInAHurry();
+
+    /** Whether it does anything on hearing that the key is busy. */
+    protected abstract boolean actsOnBusyKey();
 
     /** Whether its call wants many keys. */
     protected abstract boolean isOneOfMany();

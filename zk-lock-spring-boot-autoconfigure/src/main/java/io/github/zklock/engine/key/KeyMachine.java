@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
 import org.apache.zookeeper.KeeperException.Code;
+import org.apache.zookeeper.Watcher.Event.EventType;
 import org.apache.zookeeper.data.Stat;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -36,7 +37,9 @@ import org.slf4j.LoggerFactory;
  *                                             the reply is lost                   UNSURE
  * UNSURE    it may exist                      a listing has it, or not            FOUND, GONE
  * FOUND     it exists, with an unknown zxid   it is read                          QUEUED
- * QUEUED    a listing must tell its place     it is at the front, or not          HOLDING, WAITING
+ * QUEUED    its place is not known            a listing has it at the front       HOLDING
+ *                                             a listing has it behind others      WAITING
+ *                                             the feed sees all ahead deleted     HOLDING
  * WAITING   behind others                     all in its way are seen deleted     HOLDING
  *                                             a listing has it at the front       HOLDING
  *                                             any other news; a reconnect         QUEUED
@@ -51,8 +54,8 @@ import org.slf4j.LoggerFactory;
  *
  * A node from WANTED to WAITING is a <em>contender</em>, and only permits have more than one. Once nobody wants it or its
  * session ends, it is LEAVING if we know its name and else GONE. Any node that is found missing is GONE; if it may only
- * be hidden, it is treated as if its session had ended. The {@link Lookout} tells when a contender's turn has come, and
- * {@link Laziness} which nodes are kept.
+ * be hidden, it is treated as if its session had ended. The {@link Lookout} or the {@link Feed} tells when a contender's turn
+ * has come, and {@link Laziness} which nodes are kept.
  *
  * <p>A server that restarts from a snapshot can leave a node out of its key's listing for good, and a second caller
  * would then hold the key. Deleting and creating the node again in one transaction cures that, so each node that lasts
@@ -70,6 +73,7 @@ final class KeyMachine {
     final ClaimsAhead claims = new ClaimsAhead();
 
     private final NodeNames names;
+    private final Feed feed;
     private final Renumbering renumbering = new Renumbering();
     private int underWay;
     private @Nullable KeyRequest lastSent;
@@ -89,33 +93,43 @@ final class KeyMachine {
     /** Whether a write is wanted only so that the listing after it is up to date. */
     private boolean mustCatchUp;
 
+    /** Whether no waiter needs to hear at once that the key is busy, which only a listing tells. */
+    private boolean patient;
+
     private @Nullable Unavailable refusal;
 
-    KeyMachine(String path, KeyNode keyNode, OwnNodes nodes, Laziness laziness, NodeNames names) {
+    KeyMachine(String path, KeyNode keyNode, OwnNodes nodes, Laziness laziness, NodeNames names, Feed feed) {
         this.path = path;
         this.keyNode = keyNode;
         this.nodes = nodes;
         this.laziness = laziness;
         this.lookout = new Lookout(nodes, laziness);
         this.names = names;
+        this.feed = feed;
     }
 
     // What to send.
 
     /** The request that the present state calls for, if any. Its outcome must be reported. */
     @Nullable
-    KeyRequest next(boolean sessionReady, long now) {
+    KeyRequest next(boolean sessionReady, boolean waitersArePatient, long now) {
+        patient = waitersArePatient;
         if (!sessionReady || paused) {
             nodes.leaving.forEach(OwnNode::letReleaseReturn);
             return null;
         }
         KeyRequest request = underWay > 0 ? joinBehindRelease(now) : mustListFirst ? list() : choose(now);
         if (request == null) {
-            return underWay > 0 ? null : lookout.watching();
+            return underWay > 0 ? null : watching();
         }
         underWay++;
         lastSent = request;
         return request;
+    }
+
+    private @Nullable KeyRequest watching() {
+        KeyRequest watch = lookout.watching();
+        return watch != null ? watch : feed.request(!nodes.isEmpty());
     }
 
     private @Nullable KeyRequest choose(long now) {
@@ -140,7 +154,9 @@ final class KeyMachine {
         if (!found.isEmpty()) {
             return new KeyRequest.ReadOrigin(found.get(0));
         }
-        return lookout.wantsListing() ? list() : null;
+        boolean unplaced =
+                contender != null && contender.state == State.QUEUED && !(patient && feed.carries(contender));
+        return unplaced || lookout.wantsListing() ? list() : null;
     }
 
     /** A release that did not wait must not make its caller's next call wait instead. */
@@ -161,6 +177,11 @@ final class KeyMachine {
             OwnNode node = joins.get(i);
             node.sent(names.newStem(node.kind), writesSent, i, joins.size(), now);
             nodes.move(node, State.CREATING);
+        }
+        if (joins.size() == 1 && nodes.holding.isEmpty()) {
+            feed.follow(joins.get(0));
+        } else {
+            feed.letGo();
         }
         boolean createsKey = !joins.isEmpty() && !keyNode.exists() && deletes.isEmpty() && reseats.isEmpty();
         return new KeyRequest.Write(writesSent, deletes, reseats, joins, createsKey);
@@ -188,6 +209,7 @@ final class KeyMachine {
     }
 
     private KeyRequest list() {
+        feed.listing();
         // Any node may be the last of an exhausted key.
         return lookout.listing(renumbering.isUnderWay());
     }
@@ -203,7 +225,7 @@ final class KeyMachine {
     }
 
     /** Follows {@link #written}. {@code key} is the key's node as that write left it. */
-    void joined(List<OwnNode> joins, List<String> givenNames, Stat key, int children) {
+    void joined(List<OwnNode> joins, List<String> givenNames, Stat key, int children, long now) {
         // Nodes of ours that the count leaves out were deleted by hand.
         boolean alone = children == joins.size()
                 && nodes.holding.isEmpty()
@@ -218,14 +240,17 @@ final class KeyMachine {
                 nodes.move(node, alone ? State.HOLDING : State.QUEUED);
             }
         }
-        if (!alone) {
+        feed.joined(joins.get(0), children, patient);
+        if (!alone && !feed.carries(joins.get(0))) {
             lookout.markStale();
         }
+        grantByFeed(now);
     }
 
     void writeLost(KeyRequest.Write write) {
         underWay--;
         mustListFirst = true;
+        feed.letGo();
         write.deletes().forEach(node -> node.maybeDeleted = true);
         write.joins().forEach(node -> nodes.move(node, State.UNSURE));
     }
@@ -301,6 +326,7 @@ final class KeyMachine {
         mustListFirst = false;
         listedAfterWrite = lastWritten;
         claims.listed(children, lastWritten);
+        feed.listed(children);
         nodes.reconcile(names.oursAmong(children));
         first(nodes.contenders, node -> node.state == State.FOUND).forEach(node -> dropIfExhausted(node, key));
         lookout.place(children, now);
@@ -363,6 +389,29 @@ final class KeyMachine {
         }
     }
 
+    /** Either request may have cost the watch on the children: servers before 3.9 keep one watch for a path. */
+    void feedAnswered(Reply<?> reply) {
+        feed.answered(reply);
+        childrenChanged();
+    }
+
+    /** True when there may be something to grant or to send. */
+    boolean fed(String child, EventType type, long now) {
+        feed.heard(child, type);
+        OwnNode contender = nodes.contender();
+        return grantByFeed(now) || (contender != null && contender.state == State.QUEUED && !feed.carries(contender));
+    }
+
+    private boolean grantByFeed(long now) {
+        OwnNode first = feed.takeFirstInLine();
+        if (first == null || first.state != State.QUEUED) {
+            return false;
+        }
+        nodes.move(first, State.HOLDING);
+        laziness.sawContest(now);
+        return true;
+    }
+
     /** Has the queue looked at again, as it is from now on. */
     void catchUp() {
         mustCatchUp = true;
@@ -374,6 +423,7 @@ final class KeyMachine {
     /** The server may have restarted, so nodes that it may hide are looked for and then re-seated at once. */
     void reconnected() {
         lookout.reconnected();
+        feed.reconnected();
         for (OwnNode node : nodes.all()) {
             if ((node.hasPlace() || node.heir != null) && node.mayBeHidden) {
                 node.lasting = true;
@@ -387,6 +437,7 @@ final class KeyMachine {
         underWay = 0;
         paused = false;
         lookout.sessionEnded();
+        feed.sessionEnded();
         renumbering.end();
         nodes.sessionEnded(reason);
     }
@@ -396,17 +447,25 @@ final class KeyMachine {
         boolean news = retry && paused;
         paused &= !retry;
         for (OwnNode node : nodes.contenders) {
-            news |= node.becomesLasting(now);
+            news |= becomesLasting(node, now);
             news |= laziness.tick(node, now);
         }
         for (OwnNode node : nodes.holding) {
-            news |= node.becomesLasting(now);
+            news |= becomesLasting(node, now);
             news |= laziness.tick(node, now);
             if (node.leaseRanOut(now)) {
                 node.loseHolders(Lease.RAN_OUT);
             }
         }
         return lookout.tick(now) || news || mustExamineClaims(now);
+    }
+
+    private boolean becomesLasting(OwnNode node, long now) {
+        boolean becomes = node.becomesLasting(now);
+        if (becomes) {
+            feed.keyIsSlow();
+        }
+        return becomes;
     }
 
     // How the key stands.
@@ -447,7 +506,7 @@ final class KeyMachine {
 
     /** Whether nothing is left to do or to hear. */
     boolean isFinished() {
-        return nodes.isEmpty() && underWay == 0 && !mustListFirst && lookout.watchesNothing();
+        return nodes.isEmpty() && underWay == 0 && !mustListFirst && lookout.watchesNothing() && feed.isFinished();
     }
 
     void refuseWaiters(Unavailable why) {

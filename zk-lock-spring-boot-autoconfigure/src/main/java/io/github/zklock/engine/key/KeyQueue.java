@@ -9,10 +9,8 @@ import io.github.zklock.engine.session.Unavailable;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.OptionalLong;
-import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -37,13 +35,20 @@ public final class KeyQueue {
     private final OwnNodes nodes;
     private final KeepingPolicy policy;
     private final Consumer<KeyQueue> toAdvance;
-    private final Set<Claimant> waiters = new LinkedHashSet<>(4);
+    private final Waiters waiters = new Waiters();
 
     /** Waiters who have not yet heard that they must wait for somebody else. */
     private final List<Claimant> hopeful = new ArrayList<>(1);
 
+    /** Whether one of those may act on that news. */
+    private boolean hopefulAreEager;
+
     private @Nullable Claimant lastToCome;
     private boolean touched;
+
+    /** Whether more has happened than callers' coming and going since the machine last picked a request. */
+    private boolean machineHasNews;
+
     private boolean servesLargeRequest;
     private boolean holderLeft;
     private long lastServedAt;
@@ -68,7 +73,7 @@ public final class KeyQueue {
     }
 
     public Collection<Claimant> waiters() {
-        return Collections.unmodifiableSet(waiters);
+        return Collections.unmodifiableCollection(waiters);
     }
 
     public Stream<Claimant> holders() {
@@ -115,20 +120,20 @@ public final class KeyQueue {
 
     /** Whether nodes of others are in the way of the first waiter, be they idle or not. */
     public boolean isBehindOthers() {
-        return !waiters.isEmpty()
-                && machine.isBehindOthers(waiters.iterator().next().kind());
+        Claimant first = waiters.first();
+        return first != null && machine.isBehindOthers(first.kind());
     }
 
     /** Returns who came before it, if that caller may still be here. */
     public @Nullable Claimant add(Claimant claimant) {
         Claimant before = lastToCome;
         lastToCome = claimant;
-        claimant.waiting = true;
         servesLargeRequest = claimant.isOneOfMany();
         claimant.arrival = machine.mark();
-        waiters.add(claimant);
+        waiters.enter(claimant);
+        hopefulAreEager = (hopefulAreEager && !hopeful.isEmpty()) || claimant.actsOnBusyKey();
         hopeful.add(claimant);
-        touch();
+        callersChanged();
         return before;
     }
 
@@ -137,16 +142,15 @@ public final class KeyQueue {
         lastToCome = claimant.equals(lastToCome) ? null : lastToCome;
         OwnNode node = claimant.node;
         if (node == null) {
-            claimant.waiting = false;
-            waiters.remove(claimant);
+            waiters.leave(claimant);
             if (hopeful.size() > 2 * waiters.size()) {
                 hopeful.removeIf(other -> !other.waiting);
             }
-            touch();
+            callersChanged();
         } else if (node.holders.remove(claimant) && node.state != OwnNode.State.GONE) {
             holderLeft = true;
             node.lastHolder = used && node.holders.isEmpty() ? claimant : null;
-            touch();
+            callersChanged();
         }
     }
 
@@ -181,6 +185,11 @@ public final class KeyQueue {
 
     /** Has {@link #advance} run before the step ends. */
     void touch() {
+        machineHasNews = true;
+        callersChanged();
+    }
+
+    private void callersChanged() {
         if (!touched) {
             touched = true;
             toAdvance.accept(this);
@@ -213,19 +222,24 @@ public final class KeyQueue {
             // Somebody left on the news, so what to ask of ZooKeeper is open again.
             return null;
         }
+        if (!machineHasNews && nodes.isOneFirmHolder()) {
+            return null;
+        }
         int needed = next == null ? 0 : nodesNeeded(next, now);
         nodes.contendWithAtMost(needed, next == null ? null : next.kind());
         if (next != null && needed > 0 && !nodes.contendWith(needed, next.kind(), markFor(next))) {
             next.foundNoRoom();
             return null;
         }
-        return machine.next(sessionReady, now);
+        machineHasNews = false;
+        return machine.next(sessionReady, !hopefulAreEager || hopeful.isEmpty(), now);
     }
 
-    /** A long turn that others wait for would only spend a listing and a write on turning firm. */
+    /** A lazy node would spend a listing on a turn that others wait for, or that uses up its tokens in a rush. */
     private NodeMark markFor(Claimant next) {
-        boolean awaitedTurn = next.kind().isExclusive() && waiters.size() > 1 && !machine.laziness.nobodyWaits();
-        return awaitedTurn ? NodeMark.FIRM : policy.markFor(key, next);
+        boolean rushed = waiters.size() > 2 && Math.abs(lastServedAt - servedBeforeAt) < BRISK;
+        boolean awaited = waiters.size() > 1 && !machine.laziness.nobodyWaits();
+        return next.kind().isExclusive() && (rushed || awaited) ? NodeMark.FIRM : policy.markFor(key, next);
     }
 
     boolean isFinished() {
@@ -234,8 +248,7 @@ public final class KeyQueue {
 
     /** Grants the key to as many as our nodes admit, and returns the first who must still wait. */
     private @Nullable Claimant serve(Lease.@Nullable Term term, long now) {
-        while (!waiters.isEmpty()) {
-            Claimant next = waiters.iterator().next();
+        for (Claimant next = waiters.first(); next != null; next = waiters.first()) {
             OwnNode node = admitting(next, now);
             if (node == null || term == null || !machine.mayGrant()) {
                 return next;
@@ -244,8 +257,7 @@ public final class KeyQueue {
                 servedBeforeAt = lastServedAt;
                 lastServedAt = now;
             }
-            next.waiting = false;
-            waiters.remove(next);
+            waiters.leave(next);
             machine.laziness.granting(node);
             node.grant(next, term, now);
         }
@@ -276,10 +288,9 @@ public final class KeyQueue {
     /** How many waiters at the front want the key as the first does, counting no further than {@code most}. */
     private int alikeAtFront(Claimant first, int most) {
         int count = 0;
-        for (Claimant waiter : waiters) {
-            if (count >= most || !waiter.kind().equals(first.kind())) {
-                break;
-            }
+        for (Claimant waiter = first;
+                waiter != null && count < most && waiter.kind().equals(first.kind());
+                waiter = waiter.after) {
             count++;
         }
         return count;
@@ -288,6 +299,13 @@ public final class KeyQueue {
     private void tellIfBusy(Claimant next) {
         boolean heldHere = isHeldHereAgainst(next.kind());
         if (!heldHere && !machine.isBehindOthers(next.kind())) {
+            return;
+        }
+        if (heldHere && hopeful.size() == 1) {
+            Claimant only = hopeful.remove(0);
+            if (only.waiting) {
+                only.foundBusy();
+            }
             return;
         }
         boolean inUse = heldHere || machine.lookout.rivalsProveUse();

@@ -37,4 +37,7 @@ sealed interface KeyRequest {
 
     /** Sets and removes watches on single children, and may remove {@link KeyWatches#ALL}. Other requests need not wait for these. */
     record Watch(List<String> set, List<String> remove) implements KeyRequest {}
+
+    /** Opens or closes the key's {@link Feed}. Other requests need not wait for it. */
+    record Follow(boolean open) implements KeyRequest {}
 }

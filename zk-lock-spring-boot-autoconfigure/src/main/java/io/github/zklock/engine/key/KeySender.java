@@ -45,6 +45,13 @@ final class KeySender {
             for (String name : watch.set()) {
                 session.read(machine.path + "/" + name, true, toKey(key, reply -> machine.watchSet(name, reply)));
             }
+        } else if (request instanceof KeyRequest.Follow follow) {
+            if (follow.open()) {
+                session.follow(machine.path, toKey(key, machine::feedAnswered));
+            } else {
+                // Only servers from 3.9 can remove a persistent watch by itself.
+                session.unwatch(machine.path, WatcherType.Any, toKey(key, machine::feedAnswered));
+            }
         } else if (request instanceof KeyRequest.ReadOrigin read) {
             String path = machine.path + "/" + read.node().name;
             session.read(path, false, toKey(key, reply -> machine.originRead(read.node(), reply)));
@@ -78,7 +85,7 @@ final class KeySender {
             return;
         }
         boolean mayWait = write.isLazyRelease() && machine.laziness.nobodyWaits() && machine.nodes.contender() == null;
-        riders.submit(new KeyWrite(write, key, keyAcl, instanceData.get(), session), mayWait, clock.now());
+        riders.submit(new KeyWrite(write, key, keyAcl, instanceData.get(), session, clock), mayWait, clock.now());
     }
 
     private static <T> Consumer<Reply<T>> toKey(KeyQueue key, Consumer<Reply<T>> event) {

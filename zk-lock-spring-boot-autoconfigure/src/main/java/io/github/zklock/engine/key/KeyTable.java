@@ -40,6 +40,7 @@ public final class KeyTable {
     private final NodeNames names;
     private final KeyGuess guess = new KeyGuess();
     private final KeepingPolicy keeping = new KeepingPolicy();
+    private final Feed.Servers servers = new Feed.Servers();
     private final GroupCommit commit;
     private final Pulse pulse;
     private final Riders riders;
@@ -108,8 +109,8 @@ public final class KeyTable {
         boolean recent = known != null && clock.now() - known.since() < Laziness.LONGEST_IDLE;
         OwnNodes nodes = new OwnNodes(room, nodeBytes);
         Laziness laziness = new Laziness(nodes, keeping, known != null && recent ? known.returns() : -1);
-        KeyMachine machine =
-                new KeyMachine(path, known == null ? new KeyNode(guess) : known.node(), nodes, laziness, names);
+        KeyMachine machine = new KeyMachine(
+                path, known == null ? new KeyNode(guess) : known.node(), nodes, laziness, names, new Feed(servers));
         return new KeyQueue(key, nodeBytes, machine, keeping, toAdvance);
     }
 
@@ -247,8 +248,7 @@ public final class KeyTable {
         @Override
         public void watchFired(String path, EventType type) {
             int slash = path.indexOf('/', keyPrefix.length());
-            String segment = path.substring(keyPrefix.length(), slash < 0 ? path.length() : slash);
-            KeyQueue queue = queues.get(KeyPaths.decode(segment));
+            KeyQueue queue = queueAt(path, slash < 0 ? path.length() : slash);
             if (queue == null) {
                 return;
             }
@@ -260,6 +260,19 @@ public final class KeyTable {
                 queue.machine.lookout.childChanged(path.substring(slash + 1));
             }
             queue.touch();
+        }
+
+        @Override
+        public void fed(String path, EventType type) {
+            int slash = path.indexOf('/', keyPrefix.length());
+            KeyQueue queue = slash < 0 || slash != path.lastIndexOf('/') ? null : queueAt(path, slash);
+            if (queue != null && queue.machine.fed(path.substring(slash + 1), type, clock.now())) {
+                queue.touch();
+            }
+        }
+
+        private @Nullable KeyQueue queueAt(String path, int endOfKey) {
+            return queues.get(KeyPaths.decode(path.substring(keyPrefix.length(), endOfKey)));
         }
     }
 }

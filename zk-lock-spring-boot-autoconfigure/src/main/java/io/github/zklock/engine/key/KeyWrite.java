@@ -1,6 +1,7 @@
 package io.github.zklock.engine.key;
 
 import io.github.zklock.engine.format.NodeMark;
+import io.github.zklock.engine.runtime.Clock;
 import io.github.zklock.engine.session.GroupCommit;
 import io.github.zklock.engine.session.Session;
 import io.github.zklock.engine.wire.Reply;
@@ -30,6 +31,7 @@ final class KeyWrite implements GroupCommit.Write {
     private final KeyQueue key;
     private final KeyMachine machine;
     private final Session session;
+    private final Clock clock;
     private final List<Op> ops = new ArrayList<>(3);
     private final int firstOpOfReseats;
     private final int firstOpOfJoin;
@@ -42,12 +44,14 @@ final class KeyWrite implements GroupCommit.Write {
     /** What each re-seated node's data will say. */
     private final List<NodeMark> marks = new ArrayList<>(0);
 
-    KeyWrite(KeyRequest.Write write, KeyQueue key, List<ACL> keyAcl, byte[] instanceData, Session session) {
+    KeyWrite(
+            KeyRequest.Write write, KeyQueue key, List<ACL> keyAcl, byte[] instanceData, Session session, Clock clock) {
         this.write = write;
         this.key = key;
         this.bulk = key.servesLargeRequest();
         this.machine = key.machine;
         this.session = session;
+        this.clock = clock;
         this.endOfDeletion = new int[write.deletes().size()];
         for (int i = 0; i < endOfDeletion.length; i++) {
             addDeletion(write.deletes().get(i), instanceData);
@@ -158,7 +162,8 @@ final class KeyWrite implements GroupCommit.Write {
         Stat keyStat = write.createsKey()
                 ? ((OpResult.CreateResult) results.get(0)).getStat()
                 : Reply.statOf(results.get(count));
-        machine.joined(write.joins(), names, keyStat, write.createsKey() ? count : keyStat.getNumChildren());
+        machine.joined(
+                write.joins(), names, keyStat, write.createsKey() ? count : keyStat.getNumChildren(), clock.now());
     }
 
     @Override

@@ -108,12 +108,17 @@ final class Laziness {
             awaited |= node.isLazy() && standsInTheWay(node, queue);
         }
         if (awaited || (contender != null && contender.state == State.WAITING)) {
-            contested = true;
-            giveUpKeeping(WORTH_A_DELAY, now);
+            sawContest(now);
         } else if (listens() && ++listingsSinceGrant > MOST_LISTINGS_PER_GRANT) {
             giveUpKeeping(WORTH_THE_REQUESTS, now);
             awaited = true;
         }
+    }
+
+    /** We have waited for somebody, or somebody waits for us. */
+    void sawContest(long now) {
+        contested = true;
+        giveUpKeeping(WORTH_A_DELAY, now);
     }
 
     /** Somebody waits for our nodes, with no node of its own. */

@@ -98,6 +98,16 @@ final class Inbox implements Wire.Listener {
         }
     }
 
+    @Override
+    public void fed(String path, EventType type) {
+        try {
+            receive(path, (listener, changed) -> listener.fed(changed, type));
+        } catch (VirtualMachineError e) {
+            session.distrust(e);
+            throw e;
+        }
+    }
+
     private <T> void receive(T news, BiConsumer<Wire.Listener, T> step) {
         if (!shut) {
             session.run(listener -> {

@@ -47,6 +47,8 @@ public final class Session {
         default void committed(List<OpResult> results) {}
 
         default void watchFired(String path, EventType type) {}
+
+        default void fed(String path, EventType type) {}
     }
 
     enum Phase {
@@ -171,6 +173,10 @@ public final class Session {
         wire().read(path, watch, expect(then));
     }
 
+    public void follow(String path, Consumer<Reply<String>> then) {
+        wire().follow(path, expect(then));
+    }
+
     public void unwatch(String path, WatcherType type, Consumer<Reply<String>> then) {
         wire().unwatch(path, type, expect(then));
     }
@@ -283,6 +289,11 @@ public final class Session {
         @Override
         public void watchFired(String path, EventType type) {
             listeners.forEach(listener -> listener.watchFired(path, type));
+        }
+
+        @Override
+        public void fed(String path, EventType type) {
+            listeners.forEach(listener -> listener.fed(path, type));
         }
     }
 

@@ -8,6 +8,7 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
+import org.apache.zookeeper.AddWatchMode;
 import org.apache.zookeeper.KeeperException.Code;
 import org.apache.zookeeper.Op;
 import org.apache.zookeeper.OpResult;
@@ -45,6 +46,7 @@ final class ZooKeeperWire implements Wire {
     private final CompletableFuture<Listener> listener = new CompletableFuture<>();
 
     private final Watcher watcher = this::watchFired;
+    private final Watcher follower = this::fed;
     private final AtomicLong sent = new AtomicLong();
     private final AtomicLong answered = new AtomicLong();
     private volatile long eventThreadCheckedAt;
@@ -118,6 +120,17 @@ final class ZooKeeperWire implements Wire {
                 null);
     }
 
+    @Override
+    public void follow(String path, Consumer<Reply<String>> then) {
+        SessionClient.Recipient<String> to = expect(then);
+        client.addWatch(
+                path,
+                follower,
+                AddWatchMode.PERSISTENT_RECURSIVE,
+                (code, added, context) -> to.replied(code, path),
+                null);
+    }
+
     /**
      * Only removing all of a path's watches reaches the server's own list. Removing them locally while the connection
      * drops would make the client swallow its Disconnected event.
@@ -173,6 +186,12 @@ final class ZooKeeperWire implements Wire {
     private void watchFired(WatchedEvent event) {
         if (event.getType() != EventType.None) {
             listener.join().watchFired(event.getPath(), event.getType());
+        }
+    }
+
+    private void fed(WatchedEvent event) {
+        if (event.getType() != EventType.None) {
+            listener.join().fed(event.getPath(), event.getType());
         }
     }
 

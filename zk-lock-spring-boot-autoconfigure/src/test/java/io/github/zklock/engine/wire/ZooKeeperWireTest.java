@@ -187,5 +187,8 @@ abstract class ZooKeeperWireTest {
 
         @Override
         public void watchFired(String path, EventType type) {}
+
+        @Override
+        public void fed(String path, EventType type) {}
     }
 }

@@ -35,6 +35,7 @@ final class Callers {
     private final List<Workload> workloads;
     private final List<String> keys;
     private final LockKind permit;
+    private boolean goingRound;
 
     Callers(World world) {
         this.world = world;
@@ -77,6 +78,10 @@ final class Callers {
                 repeat(on, () -> same, dice.between(3, 8), briefly(), then);
             }
             case RESTLESS -> repeat(on, () -> dice.oneIn(3) ? request(anyKind()) : coldKey(), 8, 0, then);
+            case ROUND_AND_ROUND -> {
+                goRound(request(LockKind.EXCLUSIVE).waitFor(Duration.ofSeconds(20)));
+                then.run();
+            }
             case SEVERAL_KEYS -> hold(on, severalKeys(), briefly()).onEnd(then);
             case COLD_KEYS -> Stream.generate(this::coldKey).limit(4).forEach(cold -> hold(on, cold, briefly()));
             case SINGLE_ATTEMPT ->
@@ -113,6 +118,29 @@ final class Callers {
                         () -> each.host.running.pass(() -> hold(each, request, briefly())));
             }
         }
+    }
+
+    private void goRound(LockRequest request) {
+        if (!goingRound) {
+            goingRound = true;
+            world.applications().forEach(each -> each.host.running.pass(() -> comeBack(each, request, 12)));
+        }
+    }
+
+    private void comeBack(Application on, LockRequest request, int times) {
+        goingRound &= times > 0;
+        if (times == 0 || on.isGone()) {
+            return;
+        }
+        Caller caller = on.ask(request);
+        caller.onGrant(() -> on.host.after(dice.oneIn(12) ? briefly() : dice.upTo(world.timing.latency()), () -> {
+            if (dice.oneIn(40)) {
+                caller.linger(world, Duration.ofNanos(briefly()));
+            } else {
+                caller.release();
+            }
+            comeBack(on, request, times - 1);
+        }));
     }
 
     private void repeat(Application on, Supplier<LockRequest> request, int times, long pause, Runnable then) {

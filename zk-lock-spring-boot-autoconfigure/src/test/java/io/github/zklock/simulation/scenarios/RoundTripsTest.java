@@ -95,6 +95,27 @@ class RoundTripsTest {
     }
 
     @Test
+    void instancesThatPassAKeyRoundSendOnlyTheirWrites() {
+        onSlowLinks(world -> {
+            List<Application> all = Stream.generate(() -> start(world)).limit(4).toList();
+            List<Caller> line = new ArrayList<>();
+            for (Application one : all) {
+                line.add(one.ask(KEY));
+                world.runFor(ROUND_TRIP.multipliedBy(4));
+            }
+            passRound(world, all, line, 8);
+            long before = requestsOf(all);
+            long startedAt = world.stage.now();
+
+            passRound(world, all, line, 3);
+
+            assertThat(tripsSince(world, startedAt)).isBetween(12L, 13L);
+            // A release and a join each, and at most a heartbeat for each instance.
+            assertThat(requestsOf(all) - before).isBetween(24L, 28L);
+        });
+    }
+
+    @Test
     void idleNodeMakesWayForASingleAttemptWithinFourRoundTrips() {
         onSlowLinks(world -> {
             Application other = start(world);
@@ -184,6 +205,19 @@ class RoundTripsTest {
             line.forEach(world::awaitGrant);
             assertThat(tripsSince(world, releasedAt)).isLessThanOrEqualTo(8);
         });
+    }
+
+    private static void passRound(World world, List<Application> all, List<Caller> line, int rounds) {
+        for (int turn = 0; turn < rounds * all.size(); turn++) {
+            world.runUntil("somebody holds", () -> line.stream().anyMatch(Caller::isHeld));
+            int next = line.stream().map(Caller::isHeld).toList().indexOf(true);
+            line.get(next).release();
+            line.set(next, all.get(next).ask(KEY));
+        }
+    }
+
+    private static long requestsOf(List<Application> all) {
+        return all.stream().mapToLong(one -> one.client().requestsSent()).sum();
     }
 
     private static void onSlowLinks(Consumer<World> script) {

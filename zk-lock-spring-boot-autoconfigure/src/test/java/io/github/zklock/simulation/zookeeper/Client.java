@@ -56,9 +56,9 @@ public final class Client {
     private boolean watchesWereRefused;
     private boolean alive = true;
 
-    /** Starts to connect, and tries {@code servers} in turn. */
     private long requestsSent;
 
+    /** Starts to connect, and tries {@code servers} in turn. */
     public Client(Quorum quorum, List<Server> servers, Host host, long timeout, Listener listener) {
         this.quorum = quorum;
         this.stage = quorum.stage;
@@ -235,16 +235,26 @@ public final class Client {
         Answer outcome = reply;
         if (packet.request() instanceof Request.Read read && read.watcher() != null) {
             watches.register(read, reply.code());
+        } else if (packet.request() instanceof Request.Follow follow && reply.isOk()) {
+            watches.register(follow);
         } else if (packet.request() instanceof Request.Unwatch unwatch) {
             if (!watches.has(unwatch.subject(), unwatch.path())) {
                 outcome = Answer.of(Code.NOWATCHER);
             } else if (reply.isOk()) {
-                boolean onData = unwatch.subject() == Request.Subject.DATA;
-                fire(onData ? EventType.DataWatchRemoved : EventType.ChildWatchRemoved, unwatch.path());
+                removalsOf(unwatch.subject()).forEach(removal -> fire(removal, unwatch.path()));
             }
         }
         stage.trace().note(host, () -> "hears " + reply + " to " + packet.request());
         packet.then().accept(outcome);
+    }
+
+    private static List<EventType> removalsOf(Request.Subject subject) {
+        return switch (subject) {
+            case DATA, EXISTENCE -> List.of(EventType.DataWatchRemoved);
+            case CHILDREN -> List.of(EventType.ChildWatchRemoved);
+            case TREE ->
+                List.of(EventType.DataWatchRemoved, EventType.ChildWatchRemoved, EventType.PersistentWatchRemoved);
+        };
     }
 
     private void fire(EventType type, String path) {

@@ -19,20 +19,31 @@ final class ClientWatches {
 
     void register(Request.Read read, Code code) {
         if (code == Code.OK) {
-            add(read.subject() == Subject.CHILDREN ? Subject.CHILDREN : Subject.DATA, read);
+            add(read.subject() == Subject.CHILDREN ? Subject.CHILDREN : Subject.DATA, read.path(), read.watcher());
         } else if (code == Code.NONODE && read.subject() == Subject.EXISTENCE) {
-            add(Subject.EXISTENCE, read);
+            add(Subject.EXISTENCE, read.path(), read.watcher());
         }
     }
 
+    void register(Request.Follow follow) {
+        add(Subject.TREE, follow.path(), follow.watcher());
+    }
+
     boolean has(Subject subject, String path) {
+        if (subject == Subject.TREE) {
+            return watchers.keySet().stream().anyMatch(watch -> watch.path().equals(path));
+        }
         return watchers.containsKey(new Watch(subject, path))
                 || (subject == Subject.DATA && watchers.containsKey(new Watch(Subject.EXISTENCE, path)));
     }
 
-    /** Removes and returns the watchers that such an event is for. */
+    /** Returns the watchers that such an event is for, and removes the one-time ones. */
     Set<Watcher> take(EventType type, String path) {
         Set<Watcher> taken = new LinkedHashSet<>();
+        if (type == EventType.PersistentWatchRemoved) {
+            move(Subject.TREE, path, taken);
+            return taken;
+        }
         boolean onChildren = type == EventType.NodeChildrenChanged || type == EventType.ChildWatchRemoved;
         if (!onChildren) {
             move(Subject.DATA, path, taken);
@@ -40,6 +51,11 @@ final class ClientWatches {
         }
         if (onChildren || type == EventType.NodeDeleted) {
             move(Subject.CHILDREN, path, taken);
+        }
+        if (!onChildren && type != EventType.DataWatchRemoved) {
+            for (String tree = path; tree.length() > 1; tree = DataTree.parentOf(tree)) {
+                taken.addAll(watchers.getOrDefault(new Watch(Subject.TREE, tree), Set.of()));
+            }
         }
         return taken;
     }
@@ -50,9 +66,9 @@ final class ClientWatches {
                 .toList();
     }
 
-    private void add(Subject subject, Request.Read read) {
-        watchers.computeIfAbsent(new Watch(subject, read.path()), watch -> new LinkedHashSet<>())
-                .add(read.watcher());
+    private void add(Subject subject, String path, Watcher watcher) {
+        watchers.computeIfAbsent(new Watch(subject, path), watch -> new LinkedHashSet<>())
+                .add(watcher);
     }
 
     private void move(Subject subject, String path, Set<Watcher> to) {

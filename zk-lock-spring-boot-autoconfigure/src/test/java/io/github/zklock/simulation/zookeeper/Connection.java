@@ -38,6 +38,7 @@ final class Connection {
     private final ArrayDeque<Request> unanswered = new ArrayDeque<>();
     private final Set<String> dataWatches = new HashSet<>();
     private final Set<String> childWatches = new HashSet<>();
+    private final Set<String> treeWatches = new HashSet<>();
     private boolean open = true;
 
     Connection(DataTree tree, Lane toClient, Peer peer) {
@@ -55,7 +56,7 @@ final class Connection {
     }
 
     boolean hasWatches() {
-        return !dataWatches.isEmpty() || !childWatches.isEmpty();
+        return !dataWatches.isEmpty() || !childWatches.isEmpty() || !treeWatches.isEmpty();
     }
 
     void accept(long grantedTimeout) {
@@ -90,7 +91,9 @@ final class Connection {
         boolean onData = type != EventType.NodeChildrenChanged && dataWatches.remove(path);
         boolean onChildren =
                 (type == EventType.NodeChildrenChanged || type == EventType.NodeDeleted) && childWatches.remove(path);
-        if (onData || onChildren) {
+        boolean onTree = type != EventType.NodeChildrenChanged
+                && treeWatches.stream().anyMatch(root -> path.equals(root) || path.startsWith(root + "/"));
+        if (onData || onChildren || onTree) {
             notify(type, path);
         }
     }
@@ -102,7 +105,14 @@ final class Connection {
             return Answer.of(
                     Code.OK, all.ops().stream().map(op -> readOne(op, zxid)).toList());
         } else if (request instanceof Request.Unwatch unwatch) {
-            return Answer.of(watchesOn(unwatch.subject()).remove(unwatch.path()) ? Code.OK : Code.NOWATCHER);
+            boolean removed = watchesOn(unwatch.subject()).remove(unwatch.path());
+            if (unwatch.subject() == Subject.TREE) {
+                removed |= dataWatches.remove(unwatch.path());
+                removed |= childWatches.remove(unwatch.path());
+            }
+            return Answer.of(removed ? Code.OK : Code.NOWATCHER);
+        } else if (request instanceof Request.Follow follow) {
+            treeWatches.add(follow.path());
         } else if (request instanceof Request.SetWatches set) {
             set.watches().forEach(watch -> setAgain(watch, tree.get(watch.path(), zxid), set.seenZxid()));
         }
@@ -133,7 +143,9 @@ final class Connection {
 
     /** The server knows only the present, so a node that was deleted and made again has merely changed. */
     private void setAgain(Watch watch, Node node, long seenZxid) {
-        if (watch.subject() == Subject.EXISTENCE && node != null) {
+        if (watch.subject() == Subject.TREE) {
+            treeWatches.add(watch.path());
+        } else if (watch.subject() == Subject.EXISTENCE && node != null) {
             notify(EventType.NodeCreated, watch.path());
         } else if (watch.subject() != Subject.EXISTENCE && node == null) {
             notify(EventType.NodeDeleted, watch.path());
@@ -147,7 +159,11 @@ final class Connection {
     }
 
     private Set<String> watchesOn(Subject subject) {
-        return subject == Subject.CHILDREN ? childWatches : dataWatches;
+        return switch (subject) {
+            case DATA, EXISTENCE -> dataWatches;
+            case CHILDREN -> childWatches;
+            case TREE -> treeWatches;
+        };
     }
 
     private void notify(EventType type, String path) {

@@ -31,7 +31,15 @@ public sealed interface Request {
         }
     }
 
-    /** Removing the watches on a node's data also removes those on its existence. */
+    /** Sets a persistent, recursive watch. */
+    record Follow(String path, Watcher watcher) implements Request {
+        @Override
+        public String toString() {
+            return "follow " + path;
+        }
+    }
+
+    /** Removing the watches on a node's data also removes those on its existence, and those on its tree all others. */
     record Unwatch(Subject subject, String path) implements Request {}
 
     record SetWatches(long seenZxid, List<Watch> watches) implements Request {}
@@ -43,7 +51,8 @@ public sealed interface Request {
     enum Subject {
         DATA,
         EXISTENCE,
-        CHILDREN
+        CHILDREN,
+        TREE
     }
 
     record Watch(Subject subject, String path) {}
