@@ -53,7 +53,7 @@ final class EngineParts implements EngineLock.Engine {
         this.keys = new KeyTable(session, room, connector, platform, agenda, root, settings.sweepAfter());
         this.longWaits = new LongWaits(session, keys, connector, root, clock.now());
         this.calls = new Calls(session, room, keys, longWaits, agenda, outbox, clock, connector.settings());
-        this.claims = new Claims(session, calls, connector, platform, agenda, root, settings.sweepAfter());
+        this.claims = new Claims(session, calls, keys, connector, platform, agenda, root, settings.sweepAfter());
         keys.examineClaimsWith(claims.examiner());
         this.slowTickAt = clock.now();
     }
@@ -90,6 +90,7 @@ final class EngineParts implements EngineLock.Engine {
     @Override
     public void settle() {
         calls.settle();
+        claims.flush();
     }
 
     @Override

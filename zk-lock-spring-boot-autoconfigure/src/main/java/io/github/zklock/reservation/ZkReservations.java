@@ -57,6 +57,12 @@ public final class ZkReservations implements Reservations {
         long millis = millisOf(duration);
         LockRequest request = ZkLockTemplate.rewrite(locks, LockRequest.of(key)).request();
         claims.requireRoom(request.key());
+        return await(claims.reserveIfFree(request.key(), key, millis))
+                .or(() -> reserveThroughQueue(request, key, millis))
+                .map(made -> reservationOf(made.id(), made.claim()));
+    }
+
+    private Optional<Claims.Reserved> reserveThroughQueue(LockRequest request, String key, long millis) {
         List<Grant> grants;
         try {
             grants = engine.acquire(request.claims(), Duration.ZERO, new CallerThread(), false);
@@ -65,8 +71,7 @@ public final class ZkReservations implements Reservations {
         } catch (InterruptedException e) {
             throw new AssertionError("The engine was told to keep interrupts for later", e);
         }
-        Claims.Reserved made = await(claims.reserve(grants.get(0), key, millis));
-        return Optional.of(reservationOf(made.id(), made.claim()));
+        return Optional.of(await(claims.reserve(grants.get(0), key, millis)));
     }
 
     @Override

@@ -103,11 +103,14 @@ class ReservationsInSpringTest {
                 cluster.start("zk.auth.username=shop", "zk.auth.password=secret", "zk.namespace=ns");
         Reservations reservations = application.getBean(Reservations.class);
         String id = reservations.tryReserve("seat", HOUR).orElseThrow().id();
+        // Only an instance's first reservation goes through the key's queue.
+        reservations.tryReserve("second seat", HOUR).orElseThrow();
         var owner = cluster.curator(builder -> builder.authorization("digest", "shop:secret".getBytes(UTF_8)));
 
         List<String> paths = ZKUtil.listSubTreeBFS(owner.getZookeeperClient().getZooKeeper(), "/ns/locks");
 
-        assertThat(paths).hasSize(6);
+        // The two records may share a shelf.
+        assertThat(paths).hasSizeBetween(9, 10);
         for (String path : paths) {
             assertThat(owner.getACL().forPath(path))
                     .as(path)

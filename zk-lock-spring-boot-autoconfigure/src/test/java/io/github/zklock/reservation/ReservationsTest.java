@@ -6,8 +6,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.time.Duration.ZERO;
 import static java.time.Duration.ofHours;
 import static java.time.Duration.ofMillis;
+import static java.time.temporal.ChronoUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.within;
 
 import io.github.zklock.HeldLock;
 import io.github.zklock.LockLostException;
@@ -86,6 +88,39 @@ class ReservationsTest {
                 List.of(new InterProcessMutex(cluster.outsider(), "/locks/k"), pair.readLock(), pair.writeLock())) {
             assertThat(recipe.acquire(50, TimeUnit.MILLISECONDS)).isFalse();
         }
+    }
+
+    @Test
+    void keyWithAnEmptyQueueIsReservedWithNoLockNodeAndIsLikeAnyOtherReservation() throws Exception {
+        here().tryReserve("the instance's first", HOUR).orElseThrow();
+        HeldLock earlier = cluster.occupy("used");
+        earlier.close();
+        cluster.awaitNodes("used", 0);
+
+        for (String key : List.of("new", "used")) {
+            Reservation seat = here().tryReserve(key, HOUR).orElseThrow();
+
+            assertThat(cluster.nodesOf(key)).singleElement().asString().endsWith("-lock-0000000000");
+            assertThat(seat.fencingToken()).isGreaterThan(earlier.fencingToken());
+            assertThat(seat.expiresAt()).isCloseTo(Instant.now().plus(HOUR), within(LONG.toSeconds(), SECONDS));
+            assertThat(new InterProcessMutex(cluster.outsider(), "/locks/" + key).acquire(50, TimeUnit.MILLISECONDS))
+                    .isFalse();
+            assertThat(elsewhere().tryReserve(key, HOUR)).isEmpty();
+            assertThat(elsewhere().<Long, RuntimeException>execute(seat.id(), HeldLock::fencingToken))
+                    .isEqualTo(seat.fencingToken());
+            assertThat(elsewhere().renew(seat.id(), HOUR).orElseThrow().fencingToken())
+                    .isEqualTo(seat.fencingToken());
+            assertThat(here().release(seat.id())).isTrue();
+            assertThat(cluster.occupy(key).fencingToken()).isGreaterThan(seat.fencingToken());
+        }
+    }
+
+    @Test
+    void keyThatAnotherInstanceOnlyKeepsIsReserved() {
+        here().tryReserve("the instance's first", HOUR).orElseThrow();
+        IntStream.range(0, 3).forEach(call -> cluster.occupy("kept").close());
+
+        assertThat(here().tryReserve("kept", HOUR)).isPresent();
     }
 
     @Test

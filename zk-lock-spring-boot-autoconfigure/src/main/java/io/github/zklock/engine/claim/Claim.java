@@ -15,7 +15,7 @@ public record Claim(ClaimName name, ClaimRecord record, int version, long writte
     private static final int NO_RECORD = -1;
 
     static Claim of(ClaimName name, ClaimRecord record, Stat stat) {
-        return new Claim(name, record, stat.getVersion(), stat.getMtime());
+        return new Claim(name, record.createdIn(stat.getCzxid()), stat.getVersion(), stat.getMtime());
     }
 
     /** A node whose record is gone, so that nothing would ever end it. */

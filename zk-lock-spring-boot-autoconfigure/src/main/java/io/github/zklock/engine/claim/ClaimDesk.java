@@ -57,6 +57,13 @@ public final class ClaimDesk {
         return result;
     }
 
+    /** Reserves {@code key} in one round trip if nobody is in its queue. If it is empty, the key may still be free. */
+    public CompletableFuture<Optional<Claims.Reserved>> reserveIfFree(String key, String askedKey, long millis) {
+        CompletableFuture<Optional<Claims.Reserved>> result = new CompletableFuture<>();
+        claims.run(all -> all.reserveIfFree(key, askedKey, millis, completing(result), failing(result, key)));
+        return result;
+    }
+
     /** Makes a reservation last {@code millis} from now. Empty if it no longer stands. */
     public CompletableFuture<Optional<Claim>> renew(ClaimName name, long millis) {
         return run((all, then) -> all.changes.renew(name, millis, then));

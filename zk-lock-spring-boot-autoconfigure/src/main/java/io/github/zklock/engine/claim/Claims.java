@@ -8,6 +8,7 @@ import io.github.zklock.engine.format.ClaimRecord;
 import io.github.zklock.engine.format.Text;
 import io.github.zklock.engine.key.ClaimExaminer;
 import io.github.zklock.engine.key.Heir;
+import io.github.zklock.engine.key.KeyTable;
 import io.github.zklock.engine.runtime.Agenda;
 import io.github.zklock.engine.runtime.Platform;
 import io.github.zklock.engine.session.Session;
@@ -16,8 +17,10 @@ import io.github.zklock.engine.wire.Connector;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import org.apache.zookeeper.data.ACL;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -44,11 +47,18 @@ public final class Claims {
     private final Platform platform;
     private final Ledger ledger;
     private final Examiner examiner;
+    private final DirectReservation.Setting direct;
+
+    /** The last claim that we made. It tells the servers' time well enough for a sweeper's hint. */
+    private @Nullable Claim lastMade;
+
+    private long lastMadeAt;
 
     /** {@code root} is the path on the wire of the keys' parent. */
     public Claims(
             Session session,
             Calls calls,
+            KeyTable keys,
             Connector connector,
             Platform platform,
             Agenda agenda,
@@ -63,6 +73,7 @@ public final class Claims {
         this.sweeper = new ClaimSweeper(errands, ledger, platform, sweepAfter);
         this.examiner = new Examiner(errands, ledger, sweeper::wake);
         this.own = new OwnClaims(agenda, platform.clock(), examiner);
+        this.direct = new DirectReservation.Setting(session, errands, ledger, keys, platform.clock());
         this.changes = new Changes(ledger, own, platform.clock());
     }
 
@@ -72,6 +83,11 @@ public final class Claims {
 
     public void tick(long now) {
         sweeper.tick(now);
+    }
+
+    /** Sends the writes that have gathered. */
+    public void flush() {
+        errands.flush();
     }
 
     public void close() {
@@ -123,7 +139,38 @@ public final class Claims {
         calls.release(List.of(grant), false, () -> {});
     }
 
+    /** Reserves {@code key} if nobody is in its queue. Otherwise {@code then} gets nothing, and only a grant can tell. */
+    void reserveIfFree(
+            String key, String askedKey, long millis, Consumer<Optional<Reserved>> then, Consumer<Unavailable> failed) {
+        if (lastMade == null || !session.isReady() || direct.keys().isInUse(key)) {
+            then.accept(Optional.empty());
+            return;
+        }
+        long serverTime = lastMade.writtenAt()
+                + TimeUnit.NANOSECONDS.toMillis(platform.clock().now() - lastMadeAt);
+        String id = ClaimName.newId(platform.random(), serverTime + millis);
+        ClaimName name = nameOf(id);
+        ClaimRecord record =
+                new ClaimRecord(key, askedKey, name.firstReservation(), ClaimRecord.TOKEN_OF_CREATION, millis);
+        List<ACL> keyAcl;
+        NewClaim.Acls acls;
+        try {
+            keyAcl = connector.aclFor(ledger.keyPath(key));
+            acls = aclsOf(name, record);
+        } catch (RuntimeException | LinkageError e) {
+            failed.accept(Unavailable.aclProviderFailed(e));
+            return;
+        }
+        new DirectReservation(direct, name, record, keyAcl, acls, new Directly(id, then, failed)).start();
+    }
+
+    private void discard(String id) {
+        errands.start(TIDYING, changes.release(nameOf(id), stood -> {}), why -> {});
+    }
+
     private void remember(Claim claim, long sentAt) {
+        lastMade = claim;
+        lastMadeAt = sentAt;
         own.remember(claim, sentAt);
         sweeper.add(1);
     }
@@ -131,11 +178,7 @@ public final class Claims {
     private @Nullable NewClaim newClaim(ClaimName name, ClaimRecord record, NewClaim.Listener listener) {
         NewClaim.Acls acls;
         try {
-            acls = new NewClaim.Acls(
-                    connector.aclFor(ledger.nodeOf(record)),
-                    connector.aclFor(ledger.recordOf(name)),
-                    connector.aclFor(ledger.shelfOf(name)),
-                    connector.aclFor(ledger.directory()));
+            acls = aclsOf(name, record);
         } catch (RuntimeException | LinkageError e) {
             listener.refused(Unavailable.aclProviderFailed(e));
             return null;
@@ -143,8 +186,56 @@ public final class Claims {
         return new NewClaim(name, record, ledger, session, platform.clock(), acls, listener);
     }
 
+    private NewClaim.Acls aclsOf(ClaimName name, ClaimRecord record) {
+        return new NewClaim.Acls(
+                connector.aclFor(ledger.nodeOf(record)),
+                connector.aclFor(ledger.recordOf(name)),
+                connector.aclFor(ledger.shelfOf(name)),
+                connector.aclFor(ledger.directory()));
+    }
+
     private static ClaimName nameOf(String id) {
         return Objects.requireNonNull(ClaimName.ofId(id));
+    }
+
+    /** One call of {@link #reserveIfFree}. */
+    private final class Directly implements DirectReservation.Listener {
+
+        private final String id;
+        private final Consumer<Optional<Reserved>> then;
+        private final Consumer<Unavailable> failed;
+
+        Directly(String id, Consumer<Optional<Reserved>> then, Consumer<Unavailable> failed) {
+            this.id = id;
+            this.then = then;
+            this.failed = failed;
+        }
+
+        @Override
+        public void made(Claim claim, long sentAt, boolean awaited) {
+            remember(claim, sentAt);
+            if (awaited) {
+                then.accept(Optional.of(new Reserved(id, claim)));
+            } else {
+                discard(id);
+            }
+        }
+
+        @Override
+        public void notMade() {
+            then.accept(Optional.empty());
+        }
+
+        @Override
+        public void failed(Unavailable why) {
+            failed.accept(why);
+        }
+
+        @Override
+        public void leftInDoubt() {
+            sweeper.wake();
+            discard(id);
+        }
     }
 
     /** One call of {@link #reserve}. If it fails, a reservation that was made all the same is released. */
@@ -184,7 +275,7 @@ public final class Claims {
             if (errand.end()) {
                 then.accept(new Reserved(id, claim));
             } else {
-                discard();
+                discard(id);
             }
         }
 
@@ -193,7 +284,7 @@ public final class Claims {
             inDoubt = true;
             sweeper.wake();
             if (failed) {
-                discard();
+                discard(id);
             } else {
                 errand.again();
             }
@@ -224,12 +315,8 @@ public final class Claims {
                 heir.cancel();
             }
             if (inDoubt) {
-                discard();
+                discard(id);
             }
-        }
-
-        private void discard() {
-            errands.start(TIDYING, changes.release(nameOf(id), stood -> {}), why -> {});
         }
     }
 }

@@ -4,6 +4,7 @@ import io.github.zklock.engine.format.Text;
 import io.github.zklock.engine.runtime.Agenda;
 import io.github.zklock.engine.runtime.Clock;
 import io.github.zklock.engine.runtime.Durations;
+import io.github.zklock.engine.session.GroupCommit;
 import io.github.zklock.engine.session.Session;
 import io.github.zklock.engine.session.Unavailable;
 import io.github.zklock.engine.wire.Connector;
@@ -23,10 +24,17 @@ final class Errands implements Session.Listener {
 
     private static final Unavailable SHUTTING_DOWN = Unavailable.because("the application is shutting down");
 
+    /** Headers, an ACL and a {@code Stat}, generously. */
+    private static final int OVERHEAD_PER_OP = 160;
+
     private final Session session;
     private final Agenda agenda;
     private final Clock clock;
     private final Connector.Settings settings;
+
+    /** Not the locks' own: a busy key fails its group, and a claim must not share a zxid with a node behind it. */
+    private final GroupCommit commit;
+
     private final Set<Errand> open = new LinkedHashSet<>();
     private boolean closed;
 
@@ -35,6 +43,8 @@ final class Errands implements Session.Listener {
         this.agenda = agenda;
         this.clock = clock;
         this.settings = settings;
+        this.commit = new GroupCommit(session);
+        session.listen(commit);
         session.listen(this);
     }
 
@@ -52,6 +62,22 @@ final class Errands implements Session.Listener {
         }
         errand.again();
         return errand;
+    }
+
+    /** Has {@code write} sent by the next {@link #flush}, with others if some are waiting. */
+    void submit(GroupCommit.Write write) {
+        commit.submit(write);
+    }
+
+    void flush() {
+        commit.flush();
+    }
+
+    /** Without their data. A character of a path has at most three bytes. */
+    static int bytesOf(List<Op> ops) {
+        return ops.stream()
+                .mapToInt(op -> 3 * op.getPath().length() + OVERHEAD_PER_OP)
+                .sum();
     }
 
     @Override
@@ -100,6 +126,13 @@ final class Errands implements Session.Listener {
         void write(List<Op> ops, Consumer<Reply<List<OpResult>>> then) {
             if (maySend()) {
                 session.write(ops, ofThisAttempt(then));
+            }
+        }
+
+        /** Like {@link #write}, for a few operations with no data. Later requests may pass it. */
+        void writeInGroup(List<Op> ops, Consumer<Reply<List<OpResult>>> then) {
+            if (maySend()) {
+                submit(new PlainWrite(ops, ofThisAttempt(then)));
             }
         }
 

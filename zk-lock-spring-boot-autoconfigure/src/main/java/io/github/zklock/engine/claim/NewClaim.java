@@ -7,6 +7,7 @@ import io.github.zklock.engine.runtime.Clock;
 import io.github.zklock.engine.session.Session;
 import io.github.zklock.engine.session.Unavailable;
 import io.github.zklock.engine.wire.Reply;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.apache.zookeeper.CreateMode;
@@ -86,16 +87,26 @@ final class NewClaim implements Heir {
         if (!wanted) {
             return List.of();
         }
-        String node = ledger.nodeOf(record);
         String path = ledger.recordOf(name);
+        List<Op> ops = new ArrayList<>(seat(ledger.nodeOf(record), nodeData, acls.node()));
+        // Only a change of data tells its time.
+        ops.add(Op.create(path, Ledger.NO_DATA, acls.record(), CreateMode.PERSISTENT));
+        ops.add(Op.setData(path, record.encode(), -1));
+        return ops;
+    }
+
+    /** A server that replays these three lists the node, even if its snapshot had hidden it. */
+    static List<Op> seat(String node, byte[] data, List<ACL> acl) {
         return List.of(
-                // A server that replays these three lists the node, even if its snapshot had hidden it.
-                Op.create(node, Ledger.NO_DATA, acls.node(), CreateMode.PERSISTENT),
+                Op.create(node, Ledger.NO_DATA, acl, CreateMode.PERSISTENT),
                 Op.delete(node, -1),
-                Op.create(node, nodeData, acls.node(), CreateMode.PERSISTENT),
-                // Only a change of data tells its time.
-                Op.create(path, Ledger.NO_DATA, acls.record(), CreateMode.PERSISTENT),
-                Op.setData(path, record.encode(), -1));
+                Op.create(node, data, acl, CreateMode.PERSISTENT));
+    }
+
+    /** Requests keep their order, so the next write finds the shelf. */
+    static void makeShelf(Session session, Ledger ledger, ClaimName name, Acls acls) {
+        create(session, ledger.directory(), acls.directory());
+        create(session, ledger.shelfOf(name), acls.shelf());
     }
 
     @Override
@@ -104,9 +115,7 @@ final class NewClaim implements Heir {
             listener.refused(Unavailable.refused(code, ledger.shelfOf(name)));
             return false;
         }
-        // Requests keep their order, so the next write finds the shelf.
-        create(ledger.directory(), acls.directory());
-        create(ledger.shelfOf(name), acls.shelf());
+        makeShelf(session, ledger, name, acls);
         return true;
     }
 
@@ -120,7 +129,7 @@ final class NewClaim implements Heir {
         listener.inDoubt();
     }
 
-    private void create(String path, List<ACL> acl) {
+    private static void create(Session session, String path, List<ACL> acl) {
         session.write(List.of(Op.create(path, Ledger.NO_DATA, acl, CreateMode.PERSISTENT)), reply -> {});
     }
 }

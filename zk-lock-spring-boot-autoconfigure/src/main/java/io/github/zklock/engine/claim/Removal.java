@@ -10,6 +10,7 @@ import java.util.function.Consumer;
 import org.apache.zookeeper.CreateMode;
 import org.apache.zookeeper.KeeperException.Code;
 import org.apache.zookeeper.Op;
+import org.apache.zookeeper.OpResult;
 import org.apache.zookeeper.ZooDefs.Ids;
 
 /**
@@ -79,7 +80,7 @@ final class Removal {
         List<Part> parts = new ArrayList<>();
         batch.forEach(target -> plan(target, parts));
         List<Op> ops = parts.stream().map(this::opOf).toList();
-        errand.write(ops, reply -> {
+        Consumer<Reply<List<OpResult>>> answered = reply -> {
             int culprit = Reply.culprit(reply.value());
             if (reply.isOk()) {
                 batch.forEach(target -> target.outcome = target.nodeExists ? Outcome.REMOVED : Outcome.HAD_NO_NODE);
@@ -89,7 +90,12 @@ final class Removal {
                 return;
             }
             next();
-        });
+        };
+        if (batch.size() == 1) {
+            errand.writeInGroup(ops, answered);
+        } else {
+            errand.write(ops, answered);
+        }
     }
 
     private static void plan(Target target, List<Part> parts) {

@@ -104,6 +104,11 @@ public record ClaimName(String value) {
         return RESERVED + value + "-__WRIT__-lock-" + LockNode.numberOf(lockNode);
     }
 
+    /** The node of a reservation that is made together with its key's node. */
+    public String firstReservation() {
+        return reservationAt("0000000000");
+    }
+
     /** The node of a minimum hold in the place of {@code lockNode}, which is of that {@code kind}. */
     public String minimumHoldAt(String lockNode, LockKind kind) {
         return LINGERING + value + "-" + LockNode.marker(kind) + LockNode.numberOf(lockNode);

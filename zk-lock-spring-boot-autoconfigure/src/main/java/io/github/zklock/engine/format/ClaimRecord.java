@@ -12,10 +12,13 @@ import org.jspecify.annotations.Nullable;
  * @param key the key, as it is stored
  * @param askedKey the key before the application rewrote it
  * @param node the name of the claim's node in the key's queue
- * @param token its fencing token
+ * @param token its fencing token, or {@link #TOKEN_OF_CREATION}
  * @param millis how long it lasts; 0 once it has been ended, after which nothing revives it
  */
 public record ClaimRecord(String key, String askedKey, String node, long token, long millis) {
+
+    /** Stands for the first token of the transaction that created the record, which could not know its own zxid. */
+    public static final long TOKEN_OF_CREATION = 0;
 
     /** {@code null} for data that this release cannot read. */
     public static @Nullable ClaimRecord decode(byte @Nullable [] data) {
@@ -41,6 +44,13 @@ public record ClaimRecord(String key, String askedKey, String node, long token, 
         return (InstanceData.VERSION + "&key=" + KeyPaths.asField(key) + asked + "&node=" + node + "&token=" + token
                         + "&for=" + millis)
                 .getBytes(UTF_8);
+    }
+
+    /** With its token spelt out. */
+    public ClaimRecord createdIn(long zxid) {
+        return token == TOKEN_OF_CREATION
+                ? new ClaimRecord(key, askedKey, node, FencingTokens.of(zxid, 0), millis)
+                : this;
     }
 
     public ClaimRecord lasting(long newMillis) {

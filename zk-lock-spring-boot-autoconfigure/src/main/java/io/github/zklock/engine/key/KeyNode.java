@@ -25,6 +25,15 @@ final class KeyNode {
         this.exists = guess.exists();
     }
 
+    /** A node that a write of ours has just made. */
+    KeyNode(KeyGuess guess, Stat made) {
+        this.guess = guess;
+        this.exists = true;
+        this.familiar = true;
+        this.version = made.getVersion();
+        this.created = made.getCzxid();
+    }
+
     boolean exists() {
         return exists;
     }

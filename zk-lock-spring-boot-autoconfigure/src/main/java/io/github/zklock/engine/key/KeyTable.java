@@ -24,6 +24,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.function.Consumer;
 import org.apache.zookeeper.Watcher.Event.EventType;
+import org.apache.zookeeper.data.Stat;
 import org.jspecify.annotations.Nullable;
 
 /** The keys that are in use. A key stays here for as long as it has a caller, a node or a watch. */
@@ -132,6 +133,22 @@ public final class KeyTable {
         riders.sendAll();
         OwnNodes nodes = queue.machine.nodes;
         return nodes.placed() > 0 ? null : queue.machine.keyNode.lastUse(nodes.leaving.size());
+    }
+
+    /** A guess, for a key that is not in use here. */
+    public boolean mayHaveNode(String key) {
+        return sweeper.peek(keyPrefix + KeyPaths.encode(key)) != null || guess.exists();
+    }
+
+    /** A write that is none of a queue's has created the key's node, which is therefore ours to sweep. */
+    public void nodeWasMade(String key, Stat created, boolean replacedOne) {
+        String path = keyPrefix + KeyPaths.encode(key);
+        if (sweeper.take(path) == null) {
+            guess.learn(replacedOne);
+        }
+        if (!isInUse(key)) {
+            sweeper.remember(new IdleKey(path, new KeyNode(guess, created), clock.now(), 0));
+        }
     }
 
     public boolean isInUse(String key) {

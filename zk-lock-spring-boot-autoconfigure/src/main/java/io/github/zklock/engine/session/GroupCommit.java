@@ -27,10 +27,13 @@ public final class GroupCommit implements Session.Listener {
         /** None of the write has happened, because of the operation at {@code culprit}. */
         void refused(Code code, int culprit);
 
+        /** The key whose node it guesses at. */
         String keyPath();
 
         /** Whether it is one of a large request's many writes, which lone callers may pass. */
-        boolean isBulk();
+        default boolean isBulk() {
+            return false;
+        }
 
         /** Whether a failure only means that it guessed wrongly whether its key has a node. */
         boolean isWrongGuess(Code code, int culprit);

@@ -127,6 +127,12 @@ public final class Referee {
         return claim;
     }
 
+    /** A reservation that had no grant before it has been made. Its token is judged like a grant's. */
+    public void reserved(Call maker, Seat seat) {
+        maker.seats = List.of(seat);
+        exclusion.granted(maker);
+    }
+
     /** While {@code stands}, the claim that {@code maker} left has its key. */
     public void promise(Call maker, BooleanSupplier stands) {
         claimRules.promise(maker, stands);

@@ -184,10 +184,47 @@ class ReservationsTest {
     }
 
     @Test
-    void reservationThatItsCallerWasNotToldOfIsReleased() {
+    void freeKeyIsReservedInOneWriteWithAHigherTokenThanTheLastHolders() {
+        simulate(world -> {
+            Application application = world.start();
+            await(world, book(world, application, ofSeconds(9)).release(application));
+            Caller last = world.take(world.start(), SEAT);
+            last.release();
+            world.awaitCalm();
+            world.runFor(ofSeconds(1));
+
+            Booking booking = new Booking(world, application, "seat", ofSeconds(1));
+            Call direct = booking.attempt();
+
+            assertThat(booking.awaitMade()).isTrue();
+            assertThat(booking.attempt()).isSameAs(direct);
+            assertThat(direct.token()).isGreaterThan(last.call.token());
+            assertThat(world.take(application, SEAT).call.token()).isGreaterThan(direct.token());
+        });
+    }
+
+    @Test
+    void reservationOfAFreeKeyThatItsCallerWasNotToldOfIsReleased() {
         simulate(world -> {
             Application application = world.start();
             book(world, application, ofMillis(1));
+            world.runFor(ofSeconds(1));
+
+            Runnable heal = world.faults.holdReplies(application);
+            assertThat(new Booking(world, application, "seat", Duration.ofHours(1)).awaitMade())
+                    .isFalse();
+            heal.run();
+
+            world.runUntil("the key is free", () -> world.queue("seat").isEmpty());
+        });
+    }
+
+    @Test
+    void reservationAfterAGrantThatItsCallerWasNotToldOfIsReleased() {
+        simulate(world -> {
+            // An instance's first reservation goes through the queue.
+            book(world, world.start(), ofMillis(1));
+            Application application = world.start();
             world.runFor(ofSeconds(1));
             Booking booking = new Booking(world, application, "seat", Duration.ofHours(1));
             world.runUntil("the claim is on its way", () -> booking.attempt().wasGranted());

@@ -6,6 +6,7 @@ import io.github.zklock.engine.claim.ClaimDesk;
 import io.github.zklock.engine.claim.Claims;
 import io.github.zklock.engine.format.ClaimName;
 import io.github.zklock.simulation.rules.Call;
+import io.github.zklock.simulation.time.Agenda;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -33,10 +34,73 @@ public final class Booking {
     /** Makes a single attempt. */
     public Booking(World world, Application on, String key, Duration length) {
         this.world = world;
+        this.promisedUntil = world.stage.now() + length.toNanos();
+        // Until its answer, the write may have taken the key.
+        Call direct = world.referee.asks(
+                on.host,
+                on.engine.status().sessionTimeout(),
+                LockRequest.of(key).claims(),
+                Duration.ZERO);
+        world.referee.moves(direct, Call.State.HOLDING);
+        attempt = direct;
+        endIfGone(on, direct);
+        var unused = on.engine
+                .claims()
+                .reserveIfFree(key, key, length.toMillis())
+                .handle((reserved, failure) -> {
+                    on.host.after(0, () -> answeredDirectly(on, length, reserved, failure));
+                    return null;
+                });
+    }
+
+    private void endIfGone(Application on, Call direct) {
+        world.later(50 * Agenda.MILLISECOND, () -> {
+            if (!direct.isOver() && on.isGone()) {
+                world.excuseClaimOf(direct);
+                world.referee.moves(direct, Call.State.LAPSED);
+            } else if (!direct.isOver()) {
+                endIfGone(on, direct);
+            }
+        });
+    }
+
+    private void answeredDirectly(
+            Application on, Duration length, Optional<Claims.Reserved> reserved, Throwable failure) {
+        Call direct = attempt;
+        LockRequest.Claim claim = direct.firstClaim();
+        if (direct.isOver()) {
+            return;
+        }
+        if (failure == null && reserved.isEmpty()) {
+            world.referee.moves(direct, Call.State.RELEASED);
+            world.later(1, () -> on.host.running.pass(() -> joinQueue(on, claim.key(), length)));
+            return;
+        }
+        if (failure != null && world.referee.wasUndisturbed(direct)) {
+            throw new AssertionError("A reservation failed with no fault", failure);
+        }
+        world.excuseClaimOf(direct);
+        if (failure == null) {
+            made = reserved.orElseThrow();
+            world.referee.reserved(
+                    direct, new Call.Seat(claim, made.claim().record().token(), this::stands));
+        }
+        world.referee.moves(direct, Call.State.RELEASED);
+        if (failure == null) {
+            world.referee.promise(direct, this::stands);
+        }
+        answered = true;
+        onAnswer.run();
+    }
+
+    private void joinQueue(Application on, String key, Duration length) {
+        if (on.isGone()) {
+            return;
+        }
         Caller caller = on.ask(LockRequest.of(key).waitFor(Duration.ZERO));
         attempt = caller.call;
         caller.onGrant(() -> {
-            world.excuseClaimOf(caller);
+            world.excuseClaimOf(caller.call);
             promisedUntil = world.stage.now() + length.toNanos();
             caller.reserve(length, reserved -> {
                 made = reserved;

@@ -84,7 +84,7 @@ public final class Caller {
     /** Releases, and has the key stay taken for a while, as {@code holdAtLeast} does. */
     public void linger(World world, Duration length) {
         if (state() == State.HOLDING && isHeld()) {
-            world.excuseClaimOf(this);
+            world.excuseClaimOf(call);
             long until = world.stage.now() + (long) (length.toNanos() / Conditions.FAST_CLOCK);
             engine.claims().keepTaken(grants.get(0), length.toNanos());
             Runnable then = onEnd;

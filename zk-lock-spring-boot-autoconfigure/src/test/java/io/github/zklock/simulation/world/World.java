@@ -131,8 +131,8 @@ public final class World {
     }
 
     /** Lets others wait for the key of {@code maker} for as long as a claim may be in its queue. */
-    void excuseClaimOf(Caller maker) {
-        endOnceGone(referee.standInForClaimOf(maker.call), maker.call);
+    void excuseClaimOf(Call maker) {
+        endOnceGone(referee.standInForClaimOf(maker), maker);
     }
 
     private void endOnceGone(Call claim, Call maker) {

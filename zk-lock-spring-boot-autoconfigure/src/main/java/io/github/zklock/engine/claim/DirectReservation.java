@@ -1,0 +1,201 @@
+package io.github.zklock.engine.claim;
+
+import io.github.zklock.engine.claim.Errands.Errand;
+import io.github.zklock.engine.format.ClaimName;
+import io.github.zklock.engine.format.ClaimRecord;
+import io.github.zklock.engine.format.NodeMark;
+import io.github.zklock.engine.key.KeyTable;
+import io.github.zklock.engine.runtime.Clock;
+import io.github.zklock.engine.session.GroupCommit;
+import io.github.zklock.engine.session.Session;
+import io.github.zklock.engine.session.Unavailable;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.apache.zookeeper.CreateMode;
+import org.apache.zookeeper.KeeperException.Code;
+import org.apache.zookeeper.Op;
+import org.apache.zookeeper.OpResult;
+import org.apache.zookeeper.data.ACL;
+import org.apache.zookeeper.data.Stat;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reserves a key that has no children in one write, with no lock node first. The write creates the key's node, after
+ * deleting it if there is one, so it succeeds only if nobody is in the queue.
+ */
+final class DirectReservation implements GroupCommit.Write {
+
+    /** What all such reservations of an engine use. */
+    record Setting(Session session, Errands errands, Ledger ledger, KeyTable keys, Clock clock) {}
+
+    interface Listener {
+
+        /** It exists. Unless it is {@code awaited}, nobody will hear of it. */
+        void made(Claim claim, long sentAt, boolean awaited);
+
+        /** It does not exist and never will. The key may yet be free, which only its queue can tell. */
+        void notMade();
+
+        void failed(Unavailable why);
+
+        /** It may exist, though its caller has been told of a failure. */
+        void leftInDoubt();
+    }
+
+    private static final int MOST_WRONG_GUESSES = 1;
+
+    private final Setting setting;
+    private final ClaimName name;
+    private final ClaimRecord record;
+    private final List<ACL> keyAcl;
+    private final NewClaim.Acls acls;
+    private final Listener listener;
+    private final long session;
+
+    private @Nullable Errand errand;
+    private List<Op> ops = List.of();
+    private boolean replacesKey;
+    private int wrongGuesses;
+    private boolean madeShelf;
+    private boolean failed;
+    private long sentAt;
+
+    /** The session is ready. */
+    DirectReservation(
+            Setting setting,
+            ClaimName name,
+            ClaimRecord record,
+            List<ACL> keyAcl,
+            NewClaim.Acls acls,
+            Listener listener) {
+        this.setting = setting;
+        this.name = name;
+        this.record = record;
+        this.keyAcl = keyAcl;
+        this.acls = acls;
+        this.listener = listener;
+        this.session = setting.session().id();
+    }
+
+    void start() {
+        setting.errands().start(this::attempt, why -> {
+            failed = true;
+            listener.failed(why);
+            if (!ops.isEmpty()) {
+                listener.leftInDoubt();
+            }
+        });
+    }
+
+    private void attempt(Errand self) {
+        errand = self;
+        if (ops.isEmpty()) {
+            submit(setting.keys().mayHaveNode(record.key()));
+            return;
+        }
+        setting.ledger().look(self, List.of(name), seen -> {
+            if (!seen.claims().isEmpty()) {
+                listener.made(seen.claims().get(0), sentAt, self.end());
+            } else if (setting.session().id() == session) {
+                giveUp();
+            } else {
+                // A session that only we have given up may still commit its write.
+                self.fail(Unavailable.because("its session ended while it was being made"));
+            }
+        });
+    }
+
+    private void submit(boolean keyExists) {
+        Ledger ledger = setting.ledger();
+        replacesKey = keyExists;
+        sentAt = setting.clock().now();
+        ops = new ArrayList<>();
+        if (keyExists) {
+            ops.add(Op.delete(keyPath(), -1));
+        }
+        ops.add(Op.create(keyPath(), Ledger.NO_DATA, keyAcl, CreateMode.CONTAINER));
+        ops.addAll(NewClaim.seat(
+                ledger.nodeOf(record), NodeMark.FIRM.addTo(setting.keys().instanceData()), acls.node()));
+        ops.add(Op.create(ledger.recordOf(name), record.encode(), acls.record(), CreateMode.PERSISTENT));
+        setting.errands().submit(this);
+    }
+
+    @Override
+    public List<Op> ops() {
+        return ops;
+    }
+
+    @Override
+    public int bytes() {
+        return Errands.bytesOf(ops) + setting.keys().instanceData().length + record.encode().length;
+    }
+
+    @Override
+    public String keyPath() {
+        return setting.ledger().keyPath(record.key());
+    }
+
+    @Override
+    public boolean isWrongGuess(Code code, int culprit) {
+        return culprit == 0 && code == errorOfWrongGuess();
+    }
+
+    @Override
+    public boolean checkGuess(boolean keyExists) {
+        boolean right = keyExists == replacesKey;
+        if (!right) {
+            refused(errorOfWrongGuess(), 0);
+        }
+        return right;
+    }
+
+    @Override
+    public void succeeded(List<OpResult> results) {
+        // One transaction made the key's node and the record, so they have the same zxid, time and version.
+        Stat created = ((OpResult.CreateResult) results.get(replacesKey ? 1 : 0)).getStat();
+        setting.keys().nodeWasMade(record.key(), created, replacesKey);
+        listener.made(Claim.of(name, record, created), sentAt, errand().end());
+    }
+
+    @Override
+    public void lost() {
+        if (failed) {
+            listener.leftInDoubt();
+        } else {
+            errand().again();
+        }
+    }
+
+    @Override
+    public void refused(Code code, int culprit) {
+        if (failed) {
+            return;
+        }
+        if (isWrongGuess(code, culprit) && ++wrongGuesses <= MOST_WRONG_GUESSES) {
+            submit(!replacesKey);
+        } else if (code == Code.NONODE
+                && culprit == ops.size() - 1
+                && !madeShelf
+                && setting.session().isReady()) {
+            madeShelf = true;
+            NewClaim.makeShelf(setting.session(), setting.ledger(), name, acls);
+            submit(replacesKey);
+        } else {
+            giveUp();
+        }
+    }
+
+    private void giveUp() {
+        errand().end();
+        listener.notMade();
+    }
+
+    private Code errorOfWrongGuess() {
+        return replacesKey ? Code.NONODE : Code.NODEEXISTS;
+    }
+
+    private Errand errand() {
+        return Objects.requireNonNull(errand);
+    }
+}
