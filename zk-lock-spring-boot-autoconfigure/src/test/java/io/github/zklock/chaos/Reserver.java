@@ -31,8 +31,8 @@ final class Reserver {
     void reserveOnce() {
         int key = Keys.SEATS.pick(random);
         Duration length = Duration.ofMillis(random.nextInt(20, 100));
-        // It takes the key, and then puts the reservation in its place.
-        Journal.Entry call = journal.call(Workload.RESERVATION, 2 * Worker.CONNECTION_TIMEOUT.toNanos());
+        // At worst it tries one write, takes the key, and then puts the reservation in its place.
+        Journal.Entry call = journal.call(Workload.RESERVATION, 3 * Worker.CONNECTION_TIMEOUT.toNanos());
         Optional<Reservation> made;
         try {
             made = reservations.tryReserve(Keys.name(key), length);

@@ -104,7 +104,7 @@ class ReservationsInSpringTest {
         Reservations reservations = application.getBean(Reservations.class);
         String id = reservations.tryReserve("seat", HOUR).orElseThrow().id();
         // Only an instance's first reservation goes through the key's queue.
-        reservations.tryReserve("second seat", HOUR).orElseThrow();
+        assertThat(reservations.tryReserve("second seat", HOUR)).isPresent();
         var owner = cluster.curator(builder -> builder.authorization("digest", "shop:secret".getBytes(UTF_8)));
 
         List<String> paths = ZKUtil.listSubTreeBFS(owner.getZookeeperClient().getZooKeeper(), "/ns/locks");

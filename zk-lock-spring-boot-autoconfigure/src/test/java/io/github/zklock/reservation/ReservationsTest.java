@@ -6,10 +6,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.time.Duration.ZERO;
 import static java.time.Duration.ofHours;
 import static java.time.Duration.ofMillis;
-import static java.time.temporal.ChronoUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.within;
 
 import io.github.zklock.HeldLock;
 import io.github.zklock.LockLostException;
@@ -33,6 +31,7 @@ import java.util.stream.Stream;
 import org.apache.curator.framework.recipes.locks.InterProcessMutex;
 import org.apache.curator.framework.recipes.locks.InterProcessReadWriteLock;
 import org.apache.zookeeper.ZKUtil;
+import org.apache.zookeeper.data.Stat;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -91,35 +90,35 @@ class ReservationsTest {
     }
 
     @Test
-    void keyWithAnEmptyQueueIsReservedWithNoLockNodeAndIsLikeAnyOtherReservation() throws Exception {
-        here().tryReserve("the instance's first", HOUR).orElseThrow();
-        HeldLock earlier = cluster.occupy("used");
-        earlier.close();
-        cluster.awaitNodes("used", 0);
+    void newKeyIsReservedWithNoLockNodeAndIsLikeAnyOtherReservation() throws Exception {
+        Reservation first = here().tryReserve("the instance's first", HOUR).orElseThrow();
 
-        for (String key : List.of("new", "used")) {
-            Reservation seat = here().tryReserve(key, HOUR).orElseThrow();
+        Reservation seat = here().tryReserve("new", HOUR).orElseThrow();
 
-            assertThat(cluster.nodesOf(key)).singleElement().asString().endsWith("-lock-0000000000");
-            assertThat(seat.fencingToken()).isGreaterThan(earlier.fencingToken());
-            assertThat(seat.expiresAt()).isCloseTo(Instant.now().plus(HOUR), within(LONG.toSeconds(), SECONDS));
-            assertThat(new InterProcessMutex(cluster.outsider(), "/locks/" + key).acquire(50, TimeUnit.MILLISECONDS))
-                    .isFalse();
-            assertThat(elsewhere().tryReserve(key, HOUR)).isEmpty();
-            assertThat(elsewhere().<Long, RuntimeException>execute(seat.id(), HeldLock::fencingToken))
-                    .isEqualTo(seat.fencingToken());
-            assertThat(elsewhere().renew(seat.id(), HOUR).orElseThrow().fencingToken())
-                    .isEqualTo(seat.fencingToken());
-            assertThat(here().release(seat.id())).isTrue();
-            assertThat(cluster.occupy(key).fencingToken()).isGreaterThan(seat.fencingToken());
-        }
+        // A lock node before it would have been an arrival, which the key's version counts, or a third creation.
+        assertThat(cluster.outsider().checkExists().forPath("/locks/new"))
+                .extracting(Stat::getVersion, Stat::getCversion)
+                .containsExactly(0, 3);
+        assertThat(seat.fencingToken()).isGreaterThan(first.fencingToken());
+        assertThat(Duration.between(first.expiresAt(), seat.expiresAt())).isBetween(ZERO, LONG);
+        assertThat(new InterProcessMutex(cluster.outsider(), "/locks/new").acquire(50, TimeUnit.MILLISECONDS))
+                .isFalse();
+        assertThat(elsewhere().tryReserve("new", HOUR)).isEmpty();
+        assertThat(elsewhere().<Long, RuntimeException>execute(seat.id(), HeldLock::fencingToken))
+                .isEqualTo(seat.fencingToken());
+        assertThat(elsewhere().renew(seat.id(), HOUR).orElseThrow().fencingToken())
+                .isEqualTo(seat.fencingToken());
+        assertThat(here().release(seat.id())).isTrue();
+        assertThat(cluster.occupy("new").fencingToken()).isGreaterThan(seat.fencingToken());
     }
 
     @Test
-    void keyThatAnotherInstanceOnlyKeepsIsReserved() {
-        here().tryReserve("the instance's first", HOUR).orElseThrow();
+    void keyThatIsNewOnlyToThisInstanceIsReservedThroughItsQueue() {
+        assertThat(here().tryReserve("the instance's first", HOUR)).isPresent();
         IntStream.range(0, 3).forEach(call -> cluster.occupy("kept").close());
+        HeldLock held = cluster.occupy("held");
 
+        assertThat(here().tryReserve(held.key(), HOUR)).isEmpty();
         assertThat(here().tryReserve("kept", HOUR)).isPresent();
     }
 

@@ -57,7 +57,7 @@ public final class ClaimDesk {
         return result;
     }
 
-    /** Reserves {@code key} in one round trip if nobody is in its queue. If it is empty, the key may still be free. */
+    /** Reserves {@code key} in one round trip if it has no node. If the answer is empty, the key may still be free. */
     public CompletableFuture<Optional<Claims.Reserved>> reserveIfFree(String key, String askedKey, long millis) {
         CompletableFuture<Optional<Claims.Reserved>> result = new CompletableFuture<>();
         claims.run(all -> all.reserveIfFree(key, askedKey, millis, completing(result), failing(result, key)));

@@ -139,10 +139,10 @@ public final class Claims {
         calls.release(List.of(grant), false, () -> {});
     }
 
-    /** Reserves {@code key} if nobody is in its queue. Otherwise {@code then} gets nothing, and only a grant can tell. */
+    /** Reserves {@code key} if it has no node. Otherwise {@code then} gets nothing, and only a grant can tell. */
     void reserveIfFree(
             String key, String askedKey, long millis, Consumer<Optional<Reserved>> then, Consumer<Unavailable> failed) {
-        if (lastMade == null || !session.isReady() || direct.keys().isInUse(key)) {
+        if (lastMade == null || !session.isReady() || direct.keys().mayHaveNode(key)) {
             then.accept(Optional.empty());
             return;
         }

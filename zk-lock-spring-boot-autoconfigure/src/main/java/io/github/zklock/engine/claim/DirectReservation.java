@@ -21,8 +21,9 @@ import org.apache.zookeeper.data.Stat;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reserves a key that has no children in one write, with no lock node first. The write creates the key's node, after
- * deleting it if there is one, so it succeeds only if nobody is in the queue.
+ * Reserves a key that has no node in one write, with no lock node first. The write creates the key's node, so it succeeds
+ * only if nobody is in the queue. Replacing an empty node would do too, but would look like a sweep, after which no
+ * snapshot can be shown to be fresh for a new key.
  */
 final class DirectReservation implements GroupCommit.Write {
 
@@ -43,8 +44,6 @@ final class DirectReservation implements GroupCommit.Write {
         void leftInDoubt();
     }
 
-    private static final int MOST_WRONG_GUESSES = 1;
-
     private final Setting setting;
     private final ClaimName name;
     private final ClaimRecord record;
@@ -55,8 +54,6 @@ final class DirectReservation implements GroupCommit.Write {
 
     private @Nullable Errand errand;
     private List<Op> ops = List.of();
-    private boolean replacesKey;
-    private int wrongGuesses;
     private boolean madeShelf;
     private boolean failed;
     private long sentAt;
@@ -91,7 +88,7 @@ final class DirectReservation implements GroupCommit.Write {
     private void attempt(Errand self) {
         errand = self;
         if (ops.isEmpty()) {
-            submit(setting.keys().mayHaveNode(record.key()));
+            submit();
             return;
         }
         setting.ledger().look(self, List.of(name), seen -> {
@@ -106,14 +103,10 @@ final class DirectReservation implements GroupCommit.Write {
         });
     }
 
-    private void submit(boolean keyExists) {
+    private void submit() {
         Ledger ledger = setting.ledger();
-        replacesKey = keyExists;
         sentAt = setting.clock().now();
         ops = new ArrayList<>();
-        if (keyExists) {
-            ops.add(Op.delete(keyPath(), -1));
-        }
         ops.add(Op.create(keyPath(), Ledger.NO_DATA, keyAcl, CreateMode.CONTAINER));
         ops.addAll(NewClaim.seat(
                 ledger.nodeOf(record), NodeMark.FIRM.addTo(setting.keys().instanceData()), acls.node()));
@@ -138,23 +131,22 @@ final class DirectReservation implements GroupCommit.Write {
 
     @Override
     public boolean isWrongGuess(Code code, int culprit) {
-        return culprit == 0 && code == errorOfWrongGuess();
+        return culprit == 0 && code == Code.NODEEXISTS;
     }
 
     @Override
     public boolean checkGuess(boolean keyExists) {
-        boolean right = keyExists == replacesKey;
-        if (!right) {
-            refused(errorOfWrongGuess(), 0);
+        if (keyExists) {
+            refused(Code.NODEEXISTS, 0);
         }
-        return right;
+        return !keyExists;
     }
 
     @Override
     public void succeeded(List<OpResult> results) {
         // One transaction made the key's node and the record, so they have the same zxid, time and version.
-        Stat created = ((OpResult.CreateResult) results.get(replacesKey ? 1 : 0)).getStat();
-        setting.keys().nodeWasMade(record.key(), created, replacesKey);
+        Stat created = ((OpResult.CreateResult) results.get(0)).getStat();
+        setting.keys().nodeWasMade(record.key(), created);
         listener.made(Claim.of(name, record, created), sentAt, errand().end());
     }
 
@@ -172,15 +164,13 @@ final class DirectReservation implements GroupCommit.Write {
         if (failed) {
             return;
         }
-        if (isWrongGuess(code, culprit) && ++wrongGuesses <= MOST_WRONG_GUESSES) {
-            submit(!replacesKey);
-        } else if (code == Code.NONODE
+        if (code == Code.NONODE
                 && culprit == ops.size() - 1
                 && !madeShelf
                 && setting.session().isReady()) {
             madeShelf = true;
             NewClaim.makeShelf(setting.session(), setting.ledger(), name, acls);
-            submit(replacesKey);
+            submit();
         } else {
             giveUp();
         }
@@ -189,10 +179,6 @@ final class DirectReservation implements GroupCommit.Write {
     private void giveUp() {
         errand().end();
         listener.notMade();
-    }
-
-    private Code errorOfWrongGuess() {
-        return replacesKey ? Code.NONODE : Code.NODEEXISTS;
     }
 
     private Errand errand() {

@@ -135,17 +135,16 @@ public final class KeyTable {
         return nodes.placed() > 0 ? null : queue.machine.keyNode.lastUse(nodes.leaving.size());
     }
 
-    /** A guess, for a key that is not in use here. */
+    /** A guess. */
     public boolean mayHaveNode(String key) {
-        return sweeper.peek(keyPrefix + KeyPaths.encode(key)) != null || guess.exists();
+        return isInUse(key) || sweeper.peek(keyPrefix + KeyPaths.encode(key)) != null || guess.exists();
     }
 
     /** A write that is none of a queue's has created the key's node, which is therefore ours to sweep. */
-    public void nodeWasMade(String key, Stat created, boolean replacedOne) {
+    public void nodeWasMade(String key, Stat created) {
         String path = keyPrefix + KeyPaths.encode(key);
-        if (sweeper.take(path) == null) {
-            guess.learn(replacedOne);
-        }
+        guess.learn(false);
+        sweeper.take(path);
         if (!isInUse(key)) {
             sweeper.remember(new IdleKey(path, new KeyNode(guess, created), clock.now(), 0));
         }

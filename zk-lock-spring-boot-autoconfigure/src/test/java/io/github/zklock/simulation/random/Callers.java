@@ -90,7 +90,8 @@ final class Callers {
             case CANCELLED ->
                 on.host.after(briefly(), hold(on, request(anyKind()), briefly()).onEnd(then)::cancel);
             case LINGERING -> linger(on).onEnd(then);
-            case RESERVATION -> new Bookings(world).book(on, dice.pick(keys), then);
+            case RESERVATION ->
+                new Bookings(world).book(on, dice.oneIn(2) ? coldKey().key() : dice.pick(keys), then);
             case NESTED -> nest(on).onEnd(then);
             case LONG_HOLD -> hold(on, request(anyKind()), dice.anyScale(300 * MILLISECOND, 5 * SECOND));
             case RIVAL -> {

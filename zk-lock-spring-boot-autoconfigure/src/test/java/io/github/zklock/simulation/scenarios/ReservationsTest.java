@@ -3,20 +3,25 @@ package io.github.zklock.simulation.scenarios;
 import static io.github.zklock.simulation.Simulation.simulate;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
+import static org.apache.zookeeper.CreateMode.PERSISTENT;
+import static org.apache.zookeeper.ZooDefs.Ids.OPEN_ACL_UNSAFE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.zklock.LockRequest;
+import io.github.zklock.engine.format.ClaimName;
 import io.github.zklock.simulation.rules.Call;
 import io.github.zklock.simulation.world.Application;
 import io.github.zklock.simulation.world.Booking;
 import io.github.zklock.simulation.world.Caller;
 import io.github.zklock.simulation.world.Conditions;
 import io.github.zklock.simulation.world.World;
+import io.github.zklock.simulation.zookeeper.Request;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import org.apache.zookeeper.Op;
 import org.junit.jupiter.api.Test;
 
 class ReservationsTest {
@@ -184,38 +189,37 @@ class ReservationsTest {
     }
 
     @Test
-    void freeKeyIsReservedInOneWriteWithAHigherTokenThanTheLastHolders() {
+    void newKeyIsReservedInOneWriteWithALowerTokenThanTheNextHolders() {
         simulate(world -> {
             Application application = world.start();
-            await(world, book(world, application, ofSeconds(9)).release(application));
-            Caller last = world.take(world.start(), SEAT);
-            last.release();
-            world.awaitCalm();
-            world.runFor(ofSeconds(1));
+            book(world, application, ofMillis(1));
+            makeAllShelves(world, application);
 
-            Booking booking = new Booking(world, application, "seat", ofSeconds(1));
+            Booking booking = new Booking(world, application, "new", ofSeconds(1));
             Call direct = booking.attempt();
+            Caller next = application.ask(LockRequest.of("new"));
 
             assertThat(booking.awaitMade()).isTrue();
             assertThat(booking.attempt()).isSameAs(direct);
-            assertThat(direct.token()).isGreaterThan(last.call.token());
-            assertThat(world.take(application, SEAT).call.token()).isGreaterThan(direct.token());
+            assertThat(world.awaitGrant(next).call.token()).isGreaterThan(direct.token());
         });
     }
 
     @Test
-    void reservationOfAFreeKeyThatItsCallerWasNotToldOfIsReleased() {
+    void reservationOfANewKeyThatItsCallerWasNotToldOfIsReleased() {
         simulate(world -> {
             Application application = world.start();
             book(world, application, ofMillis(1));
+            makeAllShelves(world, application);
             world.runFor(ofSeconds(1));
 
             Runnable heal = world.faults.holdReplies(application);
-            assertThat(new Booking(world, application, "seat", Duration.ofHours(1)).awaitMade())
+            assertThat(new Booking(world, application, "new", Duration.ofHours(1)).awaitMade())
                     .isFalse();
+            assertThat(world.queue("new")).hasSize(1);
             heal.run();
 
-            world.runUntil("the key is free", () -> world.queue("seat").isEmpty());
+            world.runUntil("the key is free", () -> world.queue("new").isEmpty());
         });
     }
 
@@ -235,6 +239,18 @@ class ReservationsTest {
 
             world.runUntil("the key is free", () -> world.queue("seat").isEmpty());
         });
+    }
+
+    /** Otherwise a reservation's first write would mostly be refused. */
+    private static void makeAllShelves(World world, Application on) {
+        for (int shelf = 0; shelf < ClaimName.SHELVES; shelf++) {
+            String path = Conditions.ROOT + "/" + ClaimName.DIRECTORY + "/" + ClaimName.shelf(shelf);
+            on.client()
+                    .ask(
+                            new Request.Write(List.of(Op.create(path, new byte[0], OPEN_ACL_UNSAFE, PERSISTENT))),
+                            made -> {});
+        }
+        world.runFor(ofSeconds(1));
     }
 
     private static void loseAReplySoon(World world, Application victim) {
