@@ -9,11 +9,13 @@ import io.github.zklock.engine.format.KeyPaths;
 import io.github.zklock.engine.format.LockNode;
 import io.github.zklock.engine.format.QueueOrder;
 import io.github.zklock.engine.format.Text;
+import io.github.zklock.engine.wire.Lookups;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import org.apache.curator.framework.CuratorFramework;
 import org.apache.curator.framework.api.BackgroundPathable;
 import org.apache.curator.framework.api.CuratorEvent;
@@ -46,7 +48,9 @@ final class LeaderLookup {
             throw new LockInterruptedException(
                     key, "Reading the holder of " + Text.quote(key) + " was interrupted.", e);
         } catch (Exception e) {
-            throw new LockUnavailableException(key, "ZooKeeper did not say who holds " + Text.quote(key) + ": " + e, e);
+            Throwable why = e instanceof ExecutionException ? e.getCause() : e;
+            throw new LockUnavailableException(
+                    key, "ZooKeeper did not say who holds " + Text.quote(key) + ": " + why, why);
         }
     }
 
@@ -72,16 +76,8 @@ final class LeaderLookup {
         }
     }
 
-    /** Empty when there is no such node. In the background, because Curator's retries have no deadline. */
-    private Optional<CuratorEvent> read(BackgroundPathable<?> request, String path) throws Exception {
-        CompletableFuture<CuratorEvent> reply = new CompletableFuture<>();
-        request.inBackground((unused, event) -> reply.complete(event)).forPath(path);
-        CuratorEvent event = reply.get(deadline - System.nanoTime(), TimeUnit.NANOSECONDS);
-        KeeperException.Code code = KeeperException.Code.get(event.getResultCode());
-        return switch (code) {
-            case OK -> Optional.of(event);
-            case NONODE -> Optional.empty();
-            default -> throw KeeperException.create(code, path);
-        };
+    private Optional<CuratorEvent> read(BackgroundPathable<?> request, String path)
+            throws InterruptedException, ExecutionException, TimeoutException {
+        return Lookups.send(request, path).get(deadline - System.nanoTime(), TimeUnit.NANOSECONDS);
     }
 }

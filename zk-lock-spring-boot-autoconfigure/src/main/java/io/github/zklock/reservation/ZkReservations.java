@@ -136,7 +136,7 @@ public final class ZkReservations implements Reservations {
 
     /** An interrupt is kept for later: the outcome is known within a round trip, and a caller needs it. */
     private <T> T await(CompletableFuture<T> answer) {
-        if (!Futures.awaitUninterruptibly(answer.handle((value, failure) -> true), patience)) {
+        if (!Futures.endsWithin(answer, patience)) {
             throw new LockUnavailableException("", "The reservation is unavailable: zk-lock gave no answer.", null);
         }
         try {

@@ -3,6 +3,7 @@ package io.github.zklock.actuate.report;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import io.github.zklock.engine.format.Text;
+import io.github.zklock.engine.wire.Lookups;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -10,6 +11,7 @@ import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeoutException;
@@ -59,8 +61,8 @@ public final class Visit {
     static Visit begin(CuratorFramework client, boolean expectsServer, int mostChildren) throws Unanswered {
         Visit visit =
                 new Visit(connected(client, expectsServer ? SILENCE : GLANCE), client.getNamespace(), mostChildren);
-        CompletableFuture<Boolean> caughtUp = new CompletableFuture<>();
-        visit.zooKeeper.sync("/", (code, path, context) -> settle(caughtUp, code), null);
+        CompletableFuture<Optional<String>> caughtUp = new CompletableFuture<>();
+        visit.zooKeeper.sync("/", (code, path, context) -> Lookups.settle(caughtUp, code, path, "/"), null);
         visit.await(caughtUp);
         return visit;
     }
@@ -89,9 +91,9 @@ public final class Visit {
 
     /** Whether the node was there. */
     public boolean delete(String node) throws Unanswered {
-        CompletableFuture<Boolean> deleted = new CompletableFuture<>();
-        zooKeeper.delete(full(node), -1, (code, path, context) -> settle(deleted, code), null);
-        return await(deleted);
+        CompletableFuture<Optional<String>> deleted = new CompletableFuture<>();
+        zooKeeper.delete(full(node), -1, (code, path, context) -> Lookups.settle(deleted, code, path, node), null);
+        return await(deleted).isPresent();
     }
 
     private <T> Map<String, T> read(List<String> paths, Function<String, Op> read, Function<OpResult, T> value)
@@ -183,16 +185,6 @@ public final class Visit {
             throw new Unanswered("ZooKeeper cannot be reached: " + e.getMessage(), e);
         }
         throw new Unanswered("ZooKeeper cannot be reached.", null);
-    }
-
-    /** With whether the node was there. */
-    private static void settle(CompletableFuture<Boolean> reply, int resultCode) {
-        Code code = Code.get(resultCode);
-        if (code == Code.OK || code == Code.NONODE) {
-            reply.complete(code == Code.OK);
-        } else {
-            reply.completeExceptionally(KeeperException.create(code));
-        }
     }
 
     private static Unanswered refused(@Nullable Throwable error) {

@@ -1,6 +1,7 @@
 package io.github.zklock.engine.runtime;
 
 import java.time.Duration;
+import java.time.temporal.ChronoUnit;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
@@ -29,25 +30,24 @@ public final class Futures {
 
     /** Waits for as long as {@code future} takes. An interrupt is kept for later. */
     public static void awaitUninterruptibly(Future<?> future) throws ExecutionException {
-        boolean interrupted = false;
+        get(future, ChronoUnit.FOREVER.getDuration());
+    }
+
+    /** Whether {@code future} ended in time, in whatever way. An interrupt is kept for later. */
+    public static boolean endsWithin(CompletableFuture<?> future, Duration limit) {
+        return awaitUninterruptibly(future.handle((value, failure) -> true), limit);
+    }
+
+    /** The same for a future that is not expected to fail. */
+    public static boolean awaitUninterruptibly(Future<?> future, Duration limit) {
         try {
-            while (true) {
-                try {
-                    future.get();
-                    return;
-                } catch (InterruptedException e) {
-                    interrupted = true;
-                }
-            }
-        } finally {
-            if (interrupted) {
-                Thread.currentThread().interrupt();
-            }
+            return get(future, limit);
+        } catch (ExecutionException e) {
+            throw new IllegalStateException(e.getCause());
         }
     }
 
-    /** Whether {@code future} ended in time. An interrupt is kept for later. */
-    public static boolean awaitUninterruptibly(Future<?> future, Duration limit) {
+    private static boolean get(Future<?> future, Duration limit) throws ExecutionException {
         long deadline = System.nanoTime() + Durations.nanos(limit);
         boolean interrupted = false;
         try {
@@ -59,8 +59,6 @@ public final class Futures {
                     interrupted = true;
                 } catch (TimeoutException e) {
                     return false;
-                } catch (ExecutionException e) {
-                    throw new IllegalStateException(e.getCause());
                 }
             }
         } finally {

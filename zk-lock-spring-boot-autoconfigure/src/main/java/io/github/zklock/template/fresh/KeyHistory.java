@@ -8,6 +8,8 @@ import io.github.zklock.engine.format.FencingTokens;
 import io.github.zklock.engine.format.KeyPaths;
 import io.github.zklock.engine.format.Text;
 import io.github.zklock.engine.key.LastUse;
+import io.github.zklock.engine.runtime.Futures;
+import io.github.zklock.engine.wire.Lookups;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;
@@ -17,10 +19,9 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
+import org.apache.curator.framework.api.CuratorEvent;
 import org.apache.curator.utils.ZKPaths;
-import org.apache.zookeeper.KeeperException;
 import org.apache.zookeeper.data.Stat;
 import org.jspecify.annotations.Nullable;
 
@@ -180,29 +181,11 @@ public final class KeyHistory {
     }
 
     private CompletableFuture<Optional<Stat>> stat(String path) {
-        CompletableFuture<Optional<Stat>> answer = new CompletableFuture<>();
-        try {
-            engine.client()
-                    .checkExists()
-                    .inBackground((client, event) -> {
-                        KeeperException.Code code = KeeperException.Code.get(event.getResultCode());
-                        if (code == KeeperException.Code.OK || code == KeeperException.Code.NONODE) {
-                            answer.complete(Optional.ofNullable(event.getStat()));
-                        } else {
-                            answer.completeExceptionally(KeeperException.create(code));
-                        }
-                    })
-                    .forPath(path);
-        } catch (Exception e) {
-            answer.completeExceptionally(e);
-        }
-        return answer;
+        return Lookups.send(engine.client().checkExists(), path).thenApply(node -> node.map(CuratorEvent::getStat));
     }
 
     /** An interrupt is left for the wait that follows. */
     private static boolean answers(CompletableFuture<?> reply, Duration limit) {
-        return reply.handle((value, failure) -> failure == null)
-                .completeOnTimeout(false, TimeUnit.NANOSECONDS.convert(limit), TimeUnit.NANOSECONDS)
-                .join();
+        return Futures.endsWithin(reply, limit) && !reply.isCompletedExceptionally();
     }
 }
