@@ -7,6 +7,7 @@ import io.github.zklock.testbed.Ensemble;
 import io.github.zklock.testbed.Relay;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -20,17 +21,19 @@ final class Cluster implements AutoCloseable {
 
     private static final int WORKERS = 3;
 
-    private final Ensemble ensemble = Ensemble.ofThree()
-            .tick(TICK)
-            .set("initLimit", "5")
-            .fsync(false)
-            .relayPeers()
-            .start();
+    private final Ensemble ensemble;
     private final Counters.Database database = new Counters.Database();
     private final List<WorkerProcess> workers;
     private final List<ChildJvm> stopped = new ArrayList<>();
 
     Cluster(Plan plan, Consumer<String> log) {
+        ensemble = Ensemble.ofThree()
+                .tick(TICK)
+                .set("initLimit", "5")
+                .fsync(false)
+                .relayPeers()
+                .skewClocks(plan.skew())
+                .start();
         workers = IntStream.rangeClosed(1, WORKERS)
                 .mapToObj(number -> new WorkerProcess(number, plan, ensemble.servers(), database.url(), log))
                 .toList();
@@ -46,6 +49,13 @@ final class Cluster implements AutoCloseable {
 
     void awaitWorkers() {
         workers.forEach(worker -> worker.process().awaitLine(Worker.WORKING));
+    }
+
+    /** By how much the leader's clock is ahead of this machine's. */
+    Duration leadersSkew() {
+        try (Inspector inspector = new Inspector(ensemble.directConnectString())) {
+            return Duration.between(Instant.now(), inspector.serverTime());
+        }
     }
 
     void stop(ChildJvm process) {

@@ -23,12 +23,20 @@ record Keys(int first, int count) {
     /** So many that most are idle, and are swept or reaped and then made again. */
     static final Keys COLD = new Keys(100, 10_000);
 
+    /** All workers move through these together, so that they race for keys that have no node yet. */
+    static final Keys NEW_SEATS = new Keys(20_000, 6_000);
+
     static String name(int key) {
         return PREFIX + key;
     }
 
     static int number(String name) {
         return Integer.parseInt(name.substring(PREFIX.length()));
+    }
+
+    /** Another one every 50 ms. */
+    int present() {
+        return first + (int) (System.currentTimeMillis() / 50 % count);
     }
 
     int pick(RandomGenerator random) {

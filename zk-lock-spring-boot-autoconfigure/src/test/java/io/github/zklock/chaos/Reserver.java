@@ -29,7 +29,7 @@ final class Reserver {
     }
 
     void reserveOnce() {
-        int key = Keys.SEATS.pick(random);
+        int key = random.nextBoolean() ? Keys.NEW_SEATS.present() : Keys.SEATS.pick(random);
         Duration length = Duration.ofMillis(random.nextInt(20, 100));
         // At worst it tries one write, takes the key, and then puts the reservation in its place.
         Journal.Entry call = journal.call(Workload.RESERVATION, 3 * Worker.CONNECTION_TIMEOUT.toNanos());

@@ -8,6 +8,7 @@ import io.github.zklock.engine.format.ClaimName;
 import io.github.zklock.engine.format.NodeMark;
 import io.github.zklock.testbed.Patience;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -42,6 +43,16 @@ public final class Inspector implements AutoCloseable {
                 return nodes;
             }
             Sleep.forAtLeast(Duration.ofMillis(100));
+        }
+    }
+
+    /** The time of a write, by the leader's clock. */
+    public Instant serverTime() {
+        try {
+            return Instant.ofEpochMilli(
+                    client.setData().forPath("/", new byte[0]).getMtime());
+        } catch (Exception e) {
+            throw new IllegalStateException("Could not write to the root", e);
         }
     }
 

@@ -150,6 +150,9 @@ public final class Ensemble implements AutoCloseable {
                 .quietLogging()
                 .property("zookeeper.jmx.log4j.disable", "true")
                 .args(file.toString());
+        if (!plan.skew.isZero()) {
+            command.fakeTime("FAKETIME", "+" + id * plan.skew.toMillis() / 1000.0);
+        }
         return new Server(id, port, command, plan.relayClients ? keep(Relay.to(port)) : null);
     }
 
@@ -186,6 +189,7 @@ public final class Ensemble implements AutoCloseable {
         private final Properties config = new Properties();
         private List<String> jvmOptions = ChildJvm.FRUGAL;
         private final String classPath = System.getProperty(SERVER_CLASS_PATH, System.getProperty("java.class.path"));
+        private Duration skew = Duration.ZERO;
         private boolean relayClients;
         private boolean relayPeers;
 
@@ -225,6 +229,12 @@ public final class Ensemble implements AutoCloseable {
         public Builder property(String name, String value) {
             return jvmOptions(Stream.concat(jvmOptions.stream(), Stream.of("-D" + name + "=" + value))
                     .toList());
+        }
+
+        /** Sets each server's wall clock ahead by its number times {@code step}. Any but zero needs libfaketime. */
+        public Builder skewClocks(Duration step) {
+            skew = step;
+            return this;
         }
 
         /** Puts a relay in front of each client port: {@link Server#clientLink()}. */
