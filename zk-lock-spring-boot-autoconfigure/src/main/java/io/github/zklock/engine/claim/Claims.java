@@ -31,6 +31,9 @@ public final class Claims {
     /** For how long a reservation that nobody was told of is tried to be released, before it is left to run out. */
     private static final Duration TIDYING = Duration.ofMinutes(10);
 
+    /** A write may wait for one session timeout to be sent, and its session may outlive that by another. */
+    private static final int SESSIONS_UNTIL_CERTAIN = 3;
+
     private static final Logger log = LoggerFactory.getLogger(Claims.class);
 
     /** A new reservation, and the id that only its maker ever learns. */
@@ -45,6 +48,7 @@ public final class Claims {
     private final Calls calls;
     private final Connector connector;
     private final Platform platform;
+    private final Agenda agenda;
     private final Ledger ledger;
     private final Examiner examiner;
     private final DirectReservation.Setting direct;
@@ -68,6 +72,7 @@ public final class Claims {
         this.calls = calls;
         this.connector = connector;
         this.platform = platform;
+        this.agenda = agenda;
         this.ledger = new Ledger(root);
         this.errands = new Errands(session, agenda, platform.clock(), connector.settings());
         this.sweeper = new ClaimSweeper(errands, ledger, platform, sweepAfter);
@@ -212,9 +217,9 @@ public final class Claims {
         }
 
         @Override
-        public void made(Claim claim, long sentAt, boolean awaited) {
+        public void made(Claim claim, long sentAt, Errand errand) {
             remember(claim, sentAt);
-            if (awaited) {
+            if (errand.end()) {
                 then.accept(Optional.of(new Reserved(id, claim)));
             } else {
                 discard(id);
@@ -235,6 +240,7 @@ public final class Claims {
         public void leftInDoubt() {
             sweeper.wake();
             discard(id);
+            agenda.at(platform.clock().now() + SESSIONS_UNTIL_CERTAIN * session.timeout(), () -> discard(id));
         }
     }
 

@@ -32,15 +32,15 @@ final class DirectReservation implements GroupCommit.Write {
 
     interface Listener {
 
-        /** It exists. Unless it is {@code awaited}, nobody will hear of it. */
-        void made(Claim claim, long sentAt, boolean awaited);
+        /** It exists. Its caller still waits if {@code errand} has not ended. */
+        void made(Claim claim, long sentAt, Errand errand);
 
         /** It does not exist and never will. The key may yet be free, which only its queue can tell. */
         void notMade();
 
         void failed(Unavailable why);
 
-        /** It may exist, though its caller has been told of a failure. */
+        /** It may exist or yet be made, though its caller has been told of a failure. */
         void leftInDoubt();
     }
 
@@ -93,7 +93,7 @@ final class DirectReservation implements GroupCommit.Write {
         }
         setting.ledger().look(self, List.of(name), seen -> {
             if (!seen.claims().isEmpty()) {
-                listener.made(seen.claims().get(0), sentAt, self.end());
+                listener.made(seen.claims().get(0), sentAt, self);
             } else if (setting.session().id() == session) {
                 giveUp();
             } else {
@@ -147,7 +147,7 @@ final class DirectReservation implements GroupCommit.Write {
         // One transaction made the key's node and the record, so they have the same zxid, time and version.
         Stat created = ((OpResult.CreateResult) results.get(0)).getStat();
         setting.keys().nodeWasMade(record.key(), created);
-        listener.made(Claim.of(name, record, created), sentAt, errand().end());
+        listener.made(Claim.of(name, record, created), sentAt, errand());
     }
 
     @Override

@@ -79,7 +79,8 @@ final class Feed {
         if (underWay || (wanted == open && !inDoubt)) {
             return null;
         }
-        open = wanted;
+        // The client forgets a watch only when a server has removed it, so one in doubt is first set again.
+        open = wanted || inDoubt;
         based = false;
         underWay = true;
         inDoubt = false;
@@ -97,8 +98,9 @@ final class Feed {
         }
     }
 
-    /** The client sets the watch again by itself, but events have been missed. */
+    /** Events have been missed, and the client does not tell us if the server refuses to set the watch again. */
     void reconnected() {
+        inDoubt |= open;
         based = false;
         letGo();
     }

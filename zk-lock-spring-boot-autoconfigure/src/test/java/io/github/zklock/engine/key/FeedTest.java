@@ -74,6 +74,19 @@ class FeedTest {
     }
 
     @Test
+    void watchIsSetAgainAfterAReconnectEvenIfOnlyToBeRemoved() {
+        join(FIRST);
+
+        feed.reconnected();
+
+        assertThat(feed.request(false)).isEqualTo(new KeyRequest.Follow(true));
+        feed.answered(new Reply<>(Code.OK, ""));
+        assertThat(feed.request(false)).isEqualTo(new KeyRequest.Follow(false));
+        feed.answered(new Reply<>(Code.OK, ""));
+        assertThat(feed.isFinished()).isTrue();
+    }
+
+    @Test
     void serversThatRefuseOneFeedAreAskedForNoOther() {
         assertThat(contest(feed)).isEqualTo(new KeyRequest.Follow(true));
 

@@ -224,6 +224,25 @@ class ReservationsTest {
     }
 
     @Test
+    void reservationThatASessionMakesAfterItWasGivenUpIsReleased() {
+        simulate(world -> {
+            Application application = world.start();
+            book(world, application, ofMillis(1));
+            makeAllShelves(world, application);
+
+            Runnable heal = world.faults.stallConnection(application);
+            Booking booking = new Booking(world, application, "new", Duration.ofHours(1));
+            world.faults.runOutOfHeap(application, 1);
+            assertThat(booking.awaitMade()).isFalse();
+            world.runFor(ofSeconds(3));
+            heal.run();
+
+            world.runUntil("the write arrives", () -> !world.queue("new").isEmpty());
+            world.runUntil("the key is free", () -> world.queue("new").isEmpty());
+        });
+    }
+
+    @Test
     void reservationAfterAGrantThatItsCallerWasNotToldOfIsReleased() {
         simulate(world -> {
             // An instance's first reservation goes through the queue.
