@@ -169,7 +169,7 @@ final class Lookout {
             } else {
                 nodes.move(contender, State.WAITING);
                 if (first) {
-                    meet(new Rivals(queue, index, contender.kind));
+                    meet(new Rivals(queue, index, contender.kind, lastAtFront));
                 }
                 first = false;
             }
@@ -208,7 +208,7 @@ final class Lookout {
 
     /** Our contender cannot join before all of {@code queue} has left. */
     void awaitDraining(List<LockNode> queue) {
-        meet(new Rivals(queue, queue.size(), LockKind.EXCLUSIVE));
+        meet(new Rivals(queue, queue.size(), LockKind.EXCLUSIVE, -1));
         draining = true;
     }
 

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 /** Who stood in our first contender's way at the last listing, less those whom we have since seen deleted. */
 final class Rivals {
 
-    static final Rivals NONE = new Rivals(List.of(), 0, LockKind.EXCLUSIVE);
+    static final Rivals NONE = new Rivals(List.of(), 0, LockKind.EXCLUSIVE, -1);
 
     /** When the farther one goes there is time for a listing, which shows whether the nearer one is the last. */
     private static final int NEAREST_WATCHED = 2;
@@ -43,8 +43,8 @@ final class Rivals {
 
     private final boolean wantsPermit;
 
-    /** For our node at {@code index}, which is of that {@code kind}. */
-    Rivals(List<LockNode> queue, int index, LockKind kind) {
+    /** For our node at {@code index}, which is of that {@code kind}. No node up to the number {@code lastAtFront} waits. */
+    Rivals(List<LockNode> queue, int index, LockKind kind, long lastAtFront) {
         this.queue = queue;
         this.holders = QueueOrder.holders(queue);
         wantsPermit = kind.permits() > 1;
@@ -54,8 +54,9 @@ final class Rivals {
         if (stranger != null && !watched.contains(stranger.name())) {
             watched.add(stranger.name());
         }
-        if (blockers.isEmpty() && index - NodeMark.BATON_REACH >= holders) {
-            pacemaker = queue.get(index - NodeMark.BATON_REACH);
+        int ahead = index - NodeMark.BATON_REACH;
+        if (blockers.isEmpty() && ahead >= holders && queue.get(ahead).sequence() > lastAtFront) {
+            pacemaker = queue.get(ahead);
             watched.add(pacemaker.name());
         }
     }
