@@ -85,6 +85,11 @@ final class Ticket extends Claimant implements Grant {
     // What its key reports.
 
     @Override
+    protected long askedAt() {
+        return acquisition.startedAt;
+    }
+
+    @Override
     protected boolean isInAHurry() {
         return acquisition.isShort() || acquisition.host().isStopping();
     }

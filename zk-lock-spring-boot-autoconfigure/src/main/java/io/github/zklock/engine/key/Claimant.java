@@ -35,6 +35,9 @@ public abstract class Claimant {
         return kind;
     }
 
+    /** When its call began. */
+    protected abstract long askedAt();
+
     /** Whether it may give up as soon as it hears that the key is busy, so that old news will not do. */
     protected abstract boolean isInAHurry();
 

@@ -175,7 +175,7 @@ final class KeyMachine {
         mustCatchUp = false;
         for (int i = 0; i < joins.size(); i++) {
             OwnNode node = joins.get(i);
-            node.sent(names.newStem(node.kind), writesSent, i, joins.size(), now);
+            node.sent(names.newStem(node.kind), i, joins.size(), now);
             nodes.move(node, State.CREATING);
         }
         if (joins.size() == 1 && nodes.holding.isEmpty()) {
@@ -216,10 +216,13 @@ final class KeyMachine {
 
     // Replies to writes.
 
-    void written(KeyRequest.Write write) {
+    void written(KeyRequest.Write write, long now) {
         underWay--;
         lastWritten = Math.max(lastWritten, write.number());
         write.deletes().forEach(node -> nodes.move(node, State.GONE));
+        if (!write.deletes().isEmpty()) {
+            write.joins().forEach(node -> node.requeued(now));
+        }
         keyNode.written(write);
         lookout.written(write);
     }

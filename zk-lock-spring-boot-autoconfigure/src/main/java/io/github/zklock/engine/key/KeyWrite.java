@@ -141,7 +141,7 @@ final class KeyWrite implements GroupCommit.Write {
                 heir.succeeded(results.get(endOfDeletion[i] - 1));
             }
         }
-        machine.written(write);
+        machine.written(write, clock.now());
         for (int i = 0; i < marks.size(); i++) {
             write.reseats().get(i).reseated(marks.get(i));
         }

@@ -37,6 +37,9 @@ final class OwnNode {
     /** After this long a node admits nobody who came after it, so that other instances get their turn. */
     private static final long TURN = TimeUnit.MILLISECONDS.toNanos(12);
 
+    /** The caller whose release queued a node returns with the join's answer, and would always just miss that turn. */
+    private static final long COMING_BACK = TimeUnit.MILLISECONDS.toNanos(2);
+
     private static final NodeOrigin UNKNOWN = new NodeOrigin(0, 0);
 
     final LockKind kind;
@@ -88,9 +91,12 @@ final class OwnNode {
     private NodeMark mark;
 
     private NodeMark markInData;
-    private long joiningWrite;
     private Lease.@Nullable Term term;
     private long turnBeganAt;
+
+    /** Who has asked by then is served however long the turn takes. */
+    private long lastInTurn;
+
     private int nextGrant;
     private int endOfGrants;
 
@@ -100,13 +106,18 @@ final class OwnNode {
         this.markInData = mark;
     }
 
-    /** It is sent as one of {@code count} nodes in the key's write number {@code write}. They share a zxid's tokens. */
-    void sent(String stem, long write, int index, int count, long now) {
+    /** It is sent as one of {@code count} nodes in one write. They share a zxid's tokens. */
+    void sent(String stem, int index, int count, long now) {
         this.stem = stem;
-        this.joiningWrite = write;
         this.sentAt = now;
+        this.lastInTurn = now;
         this.nextGrant = index * (FencingTokens.PER_NODE / count);
         this.endOfGrants = nextGrant + FencingTokens.PER_NODE / count;
+    }
+
+    /** The write that both released our last node and added this one has been answered. */
+    void requeued(long now) {
+        lastInTurn = now + COMING_BACK;
     }
 
     NodeMark mark() {
@@ -179,7 +190,7 @@ final class OwnNode {
             return false;
         }
         // Who was here when the node joined the queue came before everybody behind it.
-        boolean inTurn = keepable || now - turnBeganAt < TURN || claimant.arrival < joiningWrite;
+        boolean inTurn = keepable || now - turnBeganAt < TURN || claimant.askedAt() - lastInTurn <= 0;
         return term == null || (inTurn && canGrantAgain(now));
     }
 

@@ -102,7 +102,7 @@ class FeedTest {
         }
         feed.listing();
         feed.listed(List.of(listed));
-        node.sent("_c_own-lock-", 1, 0, 1, 0);
+        node.sent("_c_own-lock-", 0, 1, 0);
         feed.follow(node);
         assertThat(feed.carries(node)).isTrue();
     }

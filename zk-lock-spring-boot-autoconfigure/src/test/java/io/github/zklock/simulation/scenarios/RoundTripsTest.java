@@ -116,6 +116,31 @@ class RoundTripsTest {
     }
 
     @Test
+    void callerWhoComesStraightBackAtTheEndOfATurnIsServedInTheNext() {
+        onSlowLinks(world -> {
+            Application crowded = start(world);
+            Application other = start(world);
+            Caller last = world.take(crowded, KEY);
+            Caller next = crowded.ask(KEY);
+            Caller rival = other.ask(KEY);
+            world.runFor(Duration.ofMillis(300));
+
+            last.release();
+            world.awaitEnd(last);
+            Caller back = crowded.ask(KEY);
+            world.awaitGrant(rival).release();
+            world.awaitGrant(next);
+            other.ask(KEY);
+            world.runFor(Duration.ofMillis(50));
+            long releasedAt = world.stage.now();
+            next.release();
+
+            world.awaitGrant(back);
+            assertThat(tripsSince(world, releasedAt)).isZero();
+        });
+    }
+
+    @Test
     void idleNodeMakesWayForASingleAttemptWithinFourRoundTrips() {
         onSlowLinks(world -> {
             Application other = start(world);
