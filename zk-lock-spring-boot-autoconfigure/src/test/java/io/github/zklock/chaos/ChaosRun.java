@@ -45,9 +45,8 @@ final class ChaosRun {
                         new PrintWriter(Files.newBufferedWriter(plan.directory().resolve("log.txt")), true);
                 Cluster cluster = new Cluster(plan, line -> hear(line, log))) {
             cluster.awaitWorkers();
-            if (!plan.skew().isZero()
-                    && cluster.leadersSkew().compareTo(plan.skew().dividedBy(2)) < 0) {
-                throw new IllegalStateException("The servers' clocks are not skewed. Install libfaketime.");
+            if (cluster.leadersSkew().compareTo(SkewedServer.STEP.dividedBy(2)) < 0) {
+                throw new IllegalStateException("The servers' clocks are not skewed.");
             }
             dealFaults(cluster, log);
             evidence = cluster.finish();

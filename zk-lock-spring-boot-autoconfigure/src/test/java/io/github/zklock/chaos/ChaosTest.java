@@ -24,7 +24,6 @@ class ChaosTest {
                 Long.parseLong(System.getProperty("chaos.seed", SHORT_FORM_SEED)),
                 Integer.parseInt(System.getProperty("chaos.rate", shortForm ? "30" : "100")),
                 duration("chaos.slack", shortForm ? "1s" : "100ms"),
-                duration("chaos.skew", shortForm ? "0s" : "3s"),
                 Files.createTempDirectory(Path.of("target").toAbsolutePath(), "chaos-"));
 
         Report report = new ChaosRun(plan).run();

@@ -21,19 +21,18 @@ final class Cluster implements AutoCloseable {
 
     private static final int WORKERS = 3;
 
-    private final Ensemble ensemble;
+    private final Ensemble ensemble = Ensemble.ofThree()
+            .tick(TICK)
+            .set("initLimit", "5")
+            .fsync(false)
+            .relayPeers()
+            .mainClass(SkewedServer.class)
+            .start();
     private final Counters.Database database = new Counters.Database();
     private final List<WorkerProcess> workers;
     private final List<ChildJvm> stopped = new ArrayList<>();
 
     Cluster(Plan plan, Consumer<String> log) {
-        ensemble = Ensemble.ofThree()
-                .tick(TICK)
-                .set("initLimit", "5")
-                .fsync(false)
-                .relayPeers()
-                .skewClocks(plan.skew())
-                .start();
         workers = IntStream.rangeClosed(1, WORKERS)
                 .mapToObj(number -> new WorkerProcess(number, plan, ensemble.servers(), database.url(), log))
                 .toList();
@@ -54,7 +53,8 @@ final class Cluster implements AutoCloseable {
     /** By how much the leader's clock is ahead of this machine's. */
     Duration leadersSkew() {
         try (Inspector inspector = new Inspector(ensemble.directConnectString())) {
-            return Duration.between(Instant.now(), inspector.serverTime());
+            Instant before = Instant.now();
+            return Duration.between(before, inspector.serverTime());
         }
     }
 

@@ -10,7 +10,6 @@ import java.time.Duration;
  * @param seed fixes the faults and each thread's choices, but not how threads interleave
  * @param rate the most calls that one thread makes in a second
  * @param slack how late a call may end
- * @param skew how far each server's clock is ahead of the one before
  * @param directory where the journals and the log go
  */
-record Plan(Duration duration, long seed, int rate, Duration slack, Duration skew, Path directory) {}
+record Plan(Duration duration, long seed, int rate, Duration slack, Path directory) {}

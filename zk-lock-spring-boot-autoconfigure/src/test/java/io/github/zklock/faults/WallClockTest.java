@@ -60,8 +60,11 @@ class WallClockTest {
                 Scene scene = new Scene(ensemble)) {
             Relay link = scene.linkTo(ensemble.leader());
             try (ChildJvm holder = HolderMain.command(scene.connectString(link), Duration.ofSeconds(8))
-                    .fakeTime("FAKETIME_TIMESTAMP_FILE", offset.toString())
+                    .environment("LD_PRELOAD", "/usr/$LIB/faketime/libfaketimeMT.so.1")
+                    .environment("FAKETIME_TIMESTAMP_FILE", offset.toString())
                     .environment("FAKETIME_NO_CACHE", "1")
+                    .environment("FAKETIME_DONT_FAKE_MONOTONIC", "1")
+                    .environment("FAKETIME_FORCE_MONOTONIC_FIX", "0")
                     .start()) {
                 holder.awaitLine(HolderMain.HOLDING);
 

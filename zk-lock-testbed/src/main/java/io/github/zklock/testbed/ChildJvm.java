@@ -230,14 +230,6 @@ public final class ChildJvm implements AutoCloseable {
             return this;
         }
 
-        /** Lets Debian's libfaketime move the wall clock, as its environment variables say, and no other clock. */
-        public Builder fakeTime(String variable, String value) {
-            return environment("LD_PRELOAD", "/usr/$LIB/faketime/libfaketimeMT.so.1")
-                    .environment("FAKETIME_DONT_FAKE_MONOTONIC", "1")
-                    .environment("FAKETIME_FORCE_MONOTONIC_FIX", "0")
-                    .environment(variable, value);
-        }
-
         /** Has Logback print only warnings; outside Spring Boot it would print everything. */
         public Builder quietLogging() {
             return property("logback.configurationFile", "io/github/zklock/testbed/quiet-logback.xml");

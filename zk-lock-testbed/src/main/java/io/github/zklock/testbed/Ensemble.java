@@ -144,15 +144,12 @@ public final class Ensemble implements AutoCloseable {
         try (Writer out = Files.newBufferedWriter(file, ISO_8859_1)) {
             config.store(out, null);
         }
-        ChildJvm.Builder command = ChildJvm.of(QuorumPeerMain.class)
+        ChildJvm.Builder command = ChildJvm.of(plan.mainClass)
                 .classPath(plan.classPath)
                 .jvmOptions(plan.jvmOptions)
                 .quietLogging()
                 .property("zookeeper.jmx.log4j.disable", "true")
                 .args(file.toString());
-        if (!plan.skew.isZero()) {
-            command.fakeTime("FAKETIME", "+" + id * plan.skew.toMillis() / 1000.0);
-        }
         return new Server(id, port, command, plan.relayClients ? keep(Relay.to(port)) : null);
     }
 
@@ -189,7 +186,7 @@ public final class Ensemble implements AutoCloseable {
         private final Properties config = new Properties();
         private List<String> jvmOptions = ChildJvm.FRUGAL;
         private final String classPath = System.getProperty(SERVER_CLASS_PATH, System.getProperty("java.class.path"));
-        private Duration skew = Duration.ZERO;
+        private Class<?> mainClass = QuorumPeerMain.class;
         private boolean relayClients;
         private boolean relayPeers;
 
@@ -231,9 +228,9 @@ public final class Ensemble implements AutoCloseable {
                     .toList());
         }
 
-        /** Sets each server's wall clock ahead by its number times {@code step}. Any but zero needs libfaketime. */
-        public Builder skewClocks(Duration step) {
-            skew = step;
+        /** Starts each server through another class, which is given the path of its {@code zoo.cfg}. */
+        public Builder mainClass(Class<?> mainClass) {
+            this.mainClass = mainClass;
             return this;
         }
 
