@@ -21,6 +21,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
+import org.apache.curator.framework.CuratorFramework;
+import org.apache.zookeeper.ZooKeeper;
 import org.hibernate.SessionFactory;
 import org.hibernate.stat.Statistics;
 import org.springframework.boot.WebApplicationType;
@@ -135,6 +137,21 @@ final class Store implements AutoCloseable {
                 outside.update(statement, id);
             }
         })));
+        // A release does not wait for its node to go, and until then the node counts as a holder.
+        Patience.eventually("the rival's node is gone").ignoreExceptions().until(() -> hasOnlyOwnNodes(id));
+    }
+
+    private boolean hasOnlyOwnNodes(long id) throws Exception {
+        ZooKeeper client = context.getBean("zkLockClient", CuratorFramework.class)
+                .getZookeeperClient()
+                .getZooKeeper();
+        String path = "/locks/" + key(id);
+        for (String node : client.exists(path, false) == null ? List.<String>of() : client.getChildren(path, false)) {
+            if (client.exists(path + "/" + node, false).getEphemeralOwner() != client.getSessionId()) {
+                return false;
+            }
+        }
+        return true;
     }
 
     void rivalBuys(long product) {
