@@ -68,14 +68,14 @@ final class LocalWaits {
         if (queue.waiters().isEmpty()) {
             return;
         }
-        boolean shared = queue.isHeldShared();
         Ticket previous = null;
         for (Claimant claimant : queue.waiters()) {
             Ticket ticket = (Ticket) claimant;
             Acquisition call = ticket.acquisition;
             if (ticket.equals(call.awaited())) {
                 boolean holds = ticket.index > 0 || (call.caller != null && call.caller.holdsKeys());
-                if (holds || (shared && (previous == null || isOtherKind(previous, ticket)))) {
+                if (holds
+                        || ((previous == null || isOtherKind(previous, ticket)) && queue.barsSharers(ticket.kind()))) {
                     candidates.add(ticket);
                 }
                 previous = ticket;

@@ -67,6 +67,7 @@ public final class LongWaits {
         this.reader = new NoteReader(session, folder);
         this.local = new LocalWaits(keys);
         this.origin = now;
+        this.lastReadAt = now;
         session.listen(writer);
         session.listen(reader);
     }
@@ -97,7 +98,8 @@ public final class LongWaits {
         }
         writer.post(new NoteWriter.News(holds, waiters, waits), clockAt(now));
         sightings.keySet().retainAll(new HashSet<>(runningOut));
-        if (reader.isFree() && (!runningOut.isEmpty() || (!waits.isEmpty() && isTimeToLook(now)))) {
+        boolean seeksCycle = !waits.isEmpty() && isTimeToLook(now) && reader.maySeekCycles(now - lastReadAt);
+        if (seeksCycle || (!runningOut.isEmpty() && reader.maySeekHolder(now - lastReadAt))) {
             lastReadAt = now;
             reader.read(notes -> heard(notes, runningOut, now));
         }

@@ -54,6 +54,7 @@ final class DirectReservation implements GroupCommit.Write {
 
     private @Nullable Errand errand;
     private List<Op> ops = List.of();
+    private int bytes;
     private boolean madeShelf;
     private boolean failed;
     private long sentAt;
@@ -110,7 +111,9 @@ final class DirectReservation implements GroupCommit.Write {
         ops.add(Op.create(keyPath(), Ledger.NO_DATA, keyAcl, CreateMode.CONTAINER));
         ops.addAll(NewClaim.seat(
                 ledger.nodeOf(record), NodeMark.FIRM.addTo(setting.keys().instanceData()), acls.node()));
-        ops.add(Op.create(ledger.recordOf(name), record.encode(), acls.record(), CreateMode.PERSISTENT));
+        byte[] data = record.encode();
+        ops.add(Op.create(ledger.recordOf(name), data, acls.record(), CreateMode.PERSISTENT));
+        bytes = GroupCommit.bytesOf(ops) + setting.keys().instanceData().length + data.length;
         setting.errands().submit(this);
     }
 
@@ -121,7 +124,7 @@ final class DirectReservation implements GroupCommit.Write {
 
     @Override
     public int bytes() {
-        return Errands.bytesOf(ops) + setting.keys().instanceData().length + record.encode().length;
+        return bytes;
     }
 
     @Override

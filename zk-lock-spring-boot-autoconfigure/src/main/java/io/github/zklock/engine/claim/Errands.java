@@ -5,6 +5,7 @@ import io.github.zklock.engine.runtime.Agenda;
 import io.github.zklock.engine.runtime.Clock;
 import io.github.zklock.engine.runtime.Durations;
 import io.github.zklock.engine.session.GroupCommit;
+import io.github.zklock.engine.session.PlainWrite;
 import io.github.zklock.engine.session.Session;
 import io.github.zklock.engine.session.Unavailable;
 import io.github.zklock.engine.wire.Connector;
@@ -23,9 +24,6 @@ import org.jspecify.annotations.Nullable;
 final class Errands implements Session.Listener {
 
     private static final Unavailable SHUTTING_DOWN = Unavailable.because("the application is shutting down");
-
-    /** Headers, an ACL and a {@code Stat}, generously. */
-    private static final int OVERHEAD_PER_OP = 160;
 
     private final Session session;
     private final Agenda agenda;
@@ -71,13 +69,6 @@ final class Errands implements Session.Listener {
 
     void flush() {
         commit.flush();
-    }
-
-    /** Without their data. A character of a path has at most three bytes. */
-    static int bytesOf(List<Op> ops) {
-        return ops.stream()
-                .mapToInt(op -> 3 * op.getPath().length() + OVERHEAD_PER_OP)
-                .sum();
     }
 
     @Override

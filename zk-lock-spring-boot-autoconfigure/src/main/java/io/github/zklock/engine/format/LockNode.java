@@ -35,8 +35,7 @@ public record LockNode(String name, long sequence, @Nullable LockKind kind) {
     }
 
     /** Whether a node's name ends in a number that no longer orders the queue. */
-    public static boolean isExhausted(String sequence) {
-        long number = Long.parseLong(sequence);
+    public static boolean isExhausted(long number) {
         return number < 0 || number > LAST_USABLE_SEQUENCE;
     }
 

@@ -2,6 +2,7 @@ package io.github.zklock.engine.format;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.nio.ByteBuffer;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -20,10 +21,11 @@ public enum NodeMark {
     /** So many waiters for a permit watch the whole queue. Each later one watches the node this far ahead. */
     public static final int BATON_REACH = 4;
 
-    private final String field;
+    @SuppressWarnings("ImmutableEnumChecker") // It is only ever copied.
+    private final byte[] field;
 
     NodeMark(String field) {
-        this.field = field;
+        this.field = field.getBytes(UTF_8);
     }
 
     public static NodeMark of(byte @Nullable [] data) {
@@ -33,6 +35,10 @@ public enum NodeMark {
 
     /** The data of a node that bears this mark, and otherwise says what {@code data} says, if it is not empty. */
     public byte[] addTo(byte[] data) {
-        return ((data.length == 0 ? InstanceData.VERSION : new String(data, UTF_8)) + field).getBytes(UTF_8);
+        byte[] fields = data.length == 0 ? InstanceData.VERSION.getBytes(UTF_8) : data;
+        return ByteBuffer.allocate(fields.length + field.length)
+                .put(fields)
+                .put(field)
+                .array();
     }
 }

@@ -1,7 +1,8 @@
 package io.github.zklock.engine.key;
 
 import io.github.zklock.engine.key.OwnNode.State;
-import io.github.zklock.engine.runtime.Pulse;
+import io.github.zklock.engine.runtime.Agenda;
+import io.github.zklock.engine.runtime.Clock;
 import java.util.ArrayDeque;
 import java.util.concurrent.TimeUnit;
 
@@ -10,23 +11,37 @@ final class Alerts {
 
     private static final long AFTER = TimeUnit.MILLISECONDS.toNanos(4);
 
+    /** Waking the timer for each node would cost a busy instance more than its calls do. */
+    private static final long SHORTEST_REST = TimeUnit.MILLISECONDS.toNanos(4);
+
     private record Due(KeyQueue key, OwnNode node, boolean waiting, long time) {}
 
-    private final Pulse pulse;
+    private final Agenda agenda;
+    private final Clock clock;
+
+    /** The agenda has an entry for as long as this is not empty. */
     private ArrayDeque<Due> due = new ArrayDeque<>();
 
-    Alerts(Pulse pulse) {
-        this.pulse = pulse;
+    Alerts(Agenda agenda, Clock clock) {
+        this.agenda = agenda;
+        this.clock = clock;
     }
 
     /** {@code node} has just begun to wait or to hold. */
     void add(KeyQueue key, OwnNode node, long now) {
+        if (due.isEmpty()) {
+            agenda.at(now + AFTER, this::raise);
+        }
         due.add(new Due(key, node, node.state == State.WAITING, now + AFTER));
-        pulse.request();
     }
 
-    /** Called on the pulse. */
-    void raise(long now) {
+    /** Call this when the agenda has been cleared. */
+    void forgetAll() {
+        due = new ArrayDeque<>();
+    }
+
+    private void raise() {
+        long now = clock.now();
         for (Due first = due.peek(); first != null && now - first.time() >= 0; first = due.peek()) {
             due.remove();
             State state = first.node().state;
@@ -38,11 +53,7 @@ final class Alerts {
             }
         }
         if (!due.isEmpty()) {
-            pulse.request();
+            agenda.at(now + SHORTEST_REST, this::raise);
         }
-    }
-
-    void forgetAll() {
-        due = new ArrayDeque<>();
     }
 }

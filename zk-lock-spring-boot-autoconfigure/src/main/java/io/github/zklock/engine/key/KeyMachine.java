@@ -40,6 +40,7 @@ import org.slf4j.LoggerFactory;
  * QUEUED    its place is not known            a listing has it at the front       HOLDING
  *                                             a listing has it behind others      WAITING
  *                                             the feed sees all ahead deleted     HOLDING
+ *                                             a recount finds it alone            HOLDING
  * WAITING   behind others                     all in its way are seen deleted     HOLDING
  *                                             a listing has it at the front       HOLDING
  *                                             any other news; a reconnect         QUEUED
@@ -64,6 +65,9 @@ import org.slf4j.LoggerFactory;
 final class KeyMachine {
 
     private static final Logger log = LoggerFactory.getLogger(KeyMachine.class);
+
+    /** A node that joins so far back in a slow queue is re-seated at once, before it sets off the watches of those behind. */
+    private static final int LONG_QUEUE = 8;
 
     final String path;
     final KeyNode keyNode;
@@ -96,6 +100,9 @@ final class KeyMachine {
     /** Whether no waiter needs to hear at once that the key is busy, which only a listing tells. */
     private boolean patient;
 
+    /** The contender whose join found just one other node, until anything more is asked about it. */
+    private @Nullable OwnNode behindOne;
+
     private @Nullable Unavailable refusal;
 
     KeyMachine(String path, KeyNode keyNode, OwnNodes nodes, Laziness laziness, NodeNames names, Feed feed) {
@@ -112,13 +119,14 @@ final class KeyMachine {
 
     /** The request that the present state calls for, if any. Its outcome must be reported. */
     @Nullable
-    KeyRequest next(boolean sessionReady, boolean waitersArePatient, long now) {
+    KeyRequest next(boolean sessionReady, boolean waitersArePatient, boolean writesAreShared, long now) {
         patient = waitersArePatient;
         if (!sessionReady || paused) {
             nodes.leaving.forEach(OwnNode::letReleaseReturn);
             return null;
         }
-        KeyRequest request = underWay > 0 ? joinBehindRelease(now) : mustListFirst ? list() : choose(now);
+        KeyRequest request =
+                underWay > 0 ? joinBehindRelease(now) : mustListFirst ? list() : choose(writesAreShared, now);
         if (request == null) {
             return underWay > 0 ? null : watching();
         }
@@ -132,7 +140,7 @@ final class KeyMachine {
         return watch != null ? watch : feed.request(!nodes.isEmpty());
     }
 
-    private @Nullable KeyRequest choose(long now) {
+    private @Nullable KeyRequest choose(boolean writesAreShared, long now) {
         OwnNode contender = nodes.contender();
         boolean awaitsPermit = contender != null && contender.state == State.QUEUED && contender.kind.permits() > 1;
         if (awaitsPermit && lastSent instanceof KeyRequest.Write) {
@@ -156,6 +164,10 @@ final class KeyMachine {
         }
         boolean unplaced =
                 contender != null && contender.state == State.QUEUED && !(patient && feed.carries(contender));
+        if (unplaced && patient && writesAreShared && contender != null && contender.equals(behindOne)) {
+            behindOne = null;
+            return new KeyRequest.Recount(contender);
+        }
         return unplaced || lookout.wantsListing() ? list() : null;
     }
 
@@ -210,6 +222,7 @@ final class KeyMachine {
 
     private KeyRequest list() {
         feed.listing();
+        behindOne = null;
         // Any node may be the last of an exhausted key.
         return lookout.listing(renumbering.isUnderWay());
     }
@@ -243,11 +256,29 @@ final class KeyMachine {
                 nodes.move(node, alone ? State.HOLDING : State.QUEUED);
             }
         }
-        feed.joined(joins.get(0), children, patient);
-        if (!alone && !feed.carries(joins.get(0))) {
+        OwnNode first = joins.get(0);
+        if (patient && keyNode.isSlow() && joins.size() == 1 && children > first.kind.permits() + LONG_QUEUE) {
+            first.expectToLast();
+        }
+        feed.joined(first, children, patient);
+        boolean mustAsk = !alone && !feed.carries(first);
+        if (mustAsk && children == 2 && first.kind.isExclusive() && nodes.placed() == 1) {
+            behindOne = first;
+        } else if (mustAsk) {
             lookout.markStale();
         }
         grantByFeed(now);
+    }
+
+    /** Unless it grants the key, a listing follows. {@code key} is {@code null} if the write failed or was lost. */
+    void recounted(OwnNode node, @Nullable Stat key) {
+        underWay--;
+        if (key != null) {
+            keyNode.touched(key);
+        }
+        if (key != null && key.getNumChildren() == 1 && node.state == State.QUEUED) {
+            nodes.move(node, State.HOLDING);
+        }
     }
 
     void writeLost(KeyRequest.Write write) {

@@ -19,6 +19,7 @@ final class KeyNode {
     private int childrenVersion;
 
     private long leftAt;
+    private boolean slow;
 
     KeyNode(KeyGuess guess) {
         this.guess = guess;
@@ -66,7 +67,18 @@ final class KeyNode {
         return undisturbed;
     }
 
+    /** {@code key} is as a write of ours left it. */
+    void touched(Stat key) {
+        version = key.getVersion();
+    }
+
+    /** Whether our last node there had to wait for more than a moment. */
+    boolean isSlow() {
+        return slow;
+    }
+
     void written(KeyRequest.Write write) {
+        slow = write.deletes().isEmpty() ? slow : write.deletes().get(0).hasWaitedLong();
         childrenVersion += childrenVersion == 0
                 ? 0
                 : write.deletes().size() + 2 * write.reseats().size();

@@ -85,11 +85,16 @@ public final class KeyQueue {
         return nodes.holding.stream().flatMap(node -> node.holders.stream().limit(1));
     }
 
-    /** Whether its holders, here or at the last listing, are readers or have permits. */
-    public boolean isHeldShared() {
-        return nodes.holding.isEmpty()
-                ? machine.lookout.rivalsShareTheKey()
-                : !nodes.holding.get(0).kind.isExclusive();
+    /**
+     * Whether its holders, here or at the last listing, are readers or have permits, and a waiter of this kind keeps more
+     * of them from joining.
+     */
+    public boolean barsSharers(LockKind waiter) {
+        if (nodes.holding.isEmpty()) {
+            return machine.lookout.barsSharers(waiter);
+        }
+        LockKind held = nodes.holding.get(0).kind;
+        return !held.isExclusive() && !QueueOrder.share(held, waiter);
     }
 
     /** The number of the node that stands in the cluster's queue for the first waiter. */
@@ -198,7 +203,7 @@ public final class KeyQueue {
 
     /** Tells the callers what is new, and returns what to ask of ZooKeeper for those who still wait. */
     @Nullable
-    KeyRequest advance(boolean sessionReady, Lease.@Nullable Term term, long now) {
+    KeyRequest advance(boolean sessionReady, Lease.@Nullable Term term, boolean writesAreShared, long now) {
         touched = false;
         if (holderLeft) {
             holderLeft = false;
@@ -232,13 +237,13 @@ public final class KeyQueue {
             return null;
         }
         machineHasNews = false;
-        return machine.next(sessionReady, !hopefulAreEager || hopeful.isEmpty(), now);
+        return machine.next(sessionReady, !hopefulAreEager || hopeful.isEmpty(), writesAreShared, now);
     }
 
     /** A lazy node would spend a listing on a turn that others wait for, or that uses up its tokens in a rush. */
     private NodeMark markFor(Claimant next) {
         boolean rushed = waiters.size() > 2 && Math.abs(lastServedAt - servedBeforeAt) < BRISK;
-        boolean awaited = waiters.size() > 1 && !machine.laziness.nobodyWaits();
+        boolean awaited = waiters.size() > 1 && machine.laziness.isContested();
         return next.kind().isExclusive() && (rushed || awaited) ? NodeMark.FIRM : policy.markFor(key, next);
     }
 

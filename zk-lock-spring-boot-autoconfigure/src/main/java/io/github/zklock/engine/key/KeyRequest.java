@@ -27,6 +27,12 @@ sealed interface KeyRequest {
         }
     }
 
+    /**
+     * Asks, as a part of other keys' writes, whether a contender is its key's only child by now. On a busy instance that
+     * saves a listing and a watch for each brief holder that it meets.
+     */
+    record Recount(OwnNode node) implements KeyRequest {}
+
     record ListChildren(boolean watch) implements KeyRequest {}
 
     /** Reads the origin of a node whose creation was never answered. */

@@ -1,6 +1,8 @@
 package io.github.zklock.engine.key;
 
 import io.github.zklock.engine.runtime.Clock;
+import io.github.zklock.engine.session.GroupCommit;
+import io.github.zklock.engine.session.PlainWrite;
 import io.github.zklock.engine.session.Session;
 import io.github.zklock.engine.session.Unavailable;
 import io.github.zklock.engine.wire.Reply;
@@ -9,6 +11,7 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.zookeeper.Op;
+import org.apache.zookeeper.OpResult;
 import org.apache.zookeeper.Watcher.WatcherType;
 import org.apache.zookeeper.data.ACL;
 
@@ -16,19 +19,20 @@ import org.apache.zookeeper.data.ACL;
 final class KeySender {
 
     private final Session session;
-    private final Riders riders;
+    private final GroupCommit commit;
+    private final Riders riders = new Riders();
     private final Clock clock;
     private final Function<String, List<ACL>> acls;
     private final Supplier<byte[]> instanceData;
 
     KeySender(
             Session session,
-            Riders riders,
+            GroupCommit commit,
             Clock clock,
             Function<String, List<ACL>> acls,
             Supplier<byte[]> instanceData) {
         this.session = session;
-        this.riders = riders;
+        this.commit = commit;
         this.clock = clock;
         this.acls = acls;
         this.instanceData = instanceData;
@@ -38,6 +42,8 @@ final class KeySender {
         KeyMachine machine = key.machine;
         if (request instanceof KeyRequest.Write write) {
             submit(write, key);
+        } else if (request instanceof KeyRequest.Recount recount) {
+            recount(recount.node(), key);
         } else if (request instanceof KeyRequest.ListChildren list) {
             session.list(machine.path, list.watch(), toKey(key, reply -> machine.listed(list, reply, clock.now())));
         } else if (request instanceof KeyRequest.Watch watch) {
@@ -59,6 +65,15 @@ final class KeySender {
             List<Op> ops = List.of(Op.delete(machine.path, delete.version()));
             session.write(ops, toKey(key, reply -> machine.keyDeleted(reply.code())));
         }
+    }
+
+    private void recount(OwnNode node, KeyQueue key) {
+        KeyMachine machine = key.machine;
+        List<Op> ops =
+                List.of(Op.setData(machine.path, KeyWrite.NO_DATA, -1), Op.check(machine.path + "/" + node.name, -1));
+        Consumer<Reply<List<OpResult>>> then = reply ->
+                machine.recounted(node, reply.isOk() ? Reply.statOf(reply.get().get(0)) : null);
+        commit.submit(new PlainWrite(ops, toKey(key, then)));
     }
 
     private void unwatch(String name, KeyQueue key) {
@@ -84,8 +99,10 @@ final class KeySender {
             key.touch();
             return;
         }
-        boolean mayWait = write.isLazyRelease() && machine.laziness.nobodyWaits() && machine.nodes.contender() == null;
-        riders.submit(new KeyWrite(write, key, keyAcl, instanceData.get(), session, clock), mayWait, clock.now());
+        commit.submit(new KeyWrite(write, key, keyAcl, instanceData.get(), session, clock));
+        if (riders.areExpectedAfter(write.isLazyRelease() && machine.nodes.contender() == null, clock.now())) {
+            commit.expectMore();
+        }
     }
 
     private static <T> Consumer<Reply<T>> toKey(KeyQueue key, Consumer<Reply<T>> event) {

@@ -10,7 +10,6 @@ import io.github.zklock.engine.runtime.Agenda;
 import io.github.zklock.engine.runtime.Clock;
 import io.github.zklock.engine.runtime.Durations;
 import io.github.zklock.engine.runtime.Platform;
-import io.github.zklock.engine.runtime.Pulse;
 import io.github.zklock.engine.session.GroupCommit;
 import io.github.zklock.engine.session.Session;
 import io.github.zklock.engine.session.SessionRoom;
@@ -43,8 +42,6 @@ public final class KeyTable {
     private final KeepingPolicy keeping = new KeepingPolicy();
     private final Feed.Servers servers = new Feed.Servers();
     private final GroupCommit commit;
-    private final Pulse pulse;
-    private final Riders riders;
     private final Alerts alerts;
     private final KeySender sender;
     private final Sweeper sweeper;
@@ -70,10 +67,8 @@ public final class KeyTable {
         this.chrootBytes = connector.settings().chroot().getBytes(UTF_8).length;
         this.names = new NodeNames(platform.random());
         this.commit = new GroupCommit(session);
-        this.pulse = new Pulse(agenda, clock, this::beat);
-        this.riders = new Riders(commit, pulse);
-        this.alerts = new Alerts(pulse);
-        this.sender = new KeySender(session, riders, clock, connector::aclFor, () -> instanceData);
+        this.alerts = new Alerts(agenda, clock);
+        this.sender = new KeySender(session, commit, clock, connector::aclFor, () -> instanceData);
         this.sweeper = new Sweeper(session, clock, Durations.nanos(sweepAfter));
         session.listen(commit);
         session.listen(sweeper);
@@ -104,9 +99,9 @@ public final class KeyTable {
     }
 
     private KeyQueue newQueue(String key) {
-        String path = keyPrefix + KeyPaths.encode(key);
+        String path = pathOf(key);
         int nodeBytes = bytesOfNodeBelow(path);
-        IdleKey known = sweeper.take(path);
+        IdleKey known = sweeper.take(key);
         boolean recent = known != null && clock.now() - known.since() < Laziness.LONGEST_IDLE;
         OwnNodes nodes = new OwnNodes(room, nodeBytes);
         Laziness laziness = new Laziness(nodes, keeping, known != null && recent ? known.returns() : -1);
@@ -124,29 +119,27 @@ public final class KeyTable {
         keeping.beFirm(key, clock.now());
         KeyQueue queue = queues.get(key);
         if (queue == null) {
-            IdleKey known = sweeper.peek(keyPrefix + KeyPaths.encode(key));
+            IdleKey known = sweeper.peek(key);
             return known == null ? null : known.node().lastUse(0);
         }
         queue.machine.laziness.stopKeeping();
         queue.touch();
         advance();
-        riders.sendAll();
         OwnNodes nodes = queue.machine.nodes;
         return nodes.placed() > 0 ? null : queue.machine.keyNode.lastUse(nodes.leaving.size());
     }
 
     /** A guess. */
     public boolean mayHaveNode(String key) {
-        return isInUse(key) || sweeper.peek(keyPrefix + KeyPaths.encode(key)) != null || guess.exists();
+        return isInUse(key) || sweeper.peek(key) != null || guess.exists();
     }
 
     /** A write that is none of a queue's has created the key's node, which is therefore ours to sweep. */
     public void nodeWasMade(String key, Stat created) {
-        String path = keyPrefix + KeyPaths.encode(key);
         guess.learn(false);
-        sweeper.take(path);
+        sweeper.take(key);
         if (!isInUse(key)) {
-            sweeper.remember(new IdleKey(path, new KeyNode(guess, created), clock.now(), 0));
+            sweeper.remember(new IdleKey(key, pathOf(key), new KeyNode(guess, created), clock.now(), 0));
         }
     }
 
@@ -156,7 +149,7 @@ public final class KeyTable {
 
     /** How much of the {@link SessionRoom} a node of {@code key} takes. */
     public int nodeBytes(String key) {
-        return bytesOfNodeBelow(keyPrefix + KeyPaths.encode(key));
+        return bytesOfNodeBelow(pathOf(key));
     }
 
     /** A copy, because whatever is done to one queue may add another. */
@@ -168,7 +161,7 @@ public final class KeyTable {
     public void advance() {
         for (KeyQueue queue = touched.poll(); queue != null; queue = touched.poll()) {
             long now = clock.now();
-            KeyRequest request = queue.advance(session.isReady(), session.term(now), now);
+            KeyRequest request = queue.advance(session.isReady(), session.term(now), commit.isBusy(), now);
             if (request != null) {
                 sender.send(request, queue);
             }
@@ -182,7 +175,8 @@ public final class KeyTable {
             }
             // A late reply to a watch may touch a queue that is already gone.
             if (queue.isFinished() && queues.remove(queue.key(), queue) && machine.keyNode.isOursToSweep()) {
-                sweeper.remember(new IdleKey(machine.path, machine.keyNode, now, machine.laziness.returns()));
+                sweeper.remember(
+                        new IdleKey(queue.key(), machine.path, machine.keyNode, now, machine.laziness.returns()));
             }
         }
     }
@@ -215,9 +209,7 @@ public final class KeyTable {
         touched = new ArrayDeque<>();
         room.freeAll();
         sweeper.forgetAll();
-        riders.forgetAll();
         alerts.forgetAll();
-        pulse.reset();
     }
 
     private void examineClaims(KeyQueue queue) {
@@ -229,13 +221,12 @@ public final class KeyTable {
         });
     }
 
-    private void beat() {
-        riders.sendAll();
-        alerts.raise(clock.now());
-    }
-
     private void schedule(KeyQueue queue) {
         touched.add(queue);
+    }
+
+    private String pathOf(String key) {
+        return keyPrefix + KeyPaths.encode(key);
     }
 
     private int bytesOfNodeBelow(String keyPath) {
@@ -252,7 +243,6 @@ public final class KeyTable {
         @Override
         public void ended(String reason) {
             names.sessionEnded();
-            riders.forgetAll();
             queues().forEach(queue -> queue.machine.sessionEnded(reason));
         }
 
@@ -281,7 +271,7 @@ public final class KeyTable {
         @Override
         public void fed(String path, EventType type) {
             int slash = path.indexOf('/', keyPrefix.length());
-            KeyQueue queue = slash < 0 || slash != path.lastIndexOf('/') ? null : queueAt(path, slash);
+            KeyQueue queue = slash != path.lastIndexOf('/') ? null : queueAt(path, slash);
             if (queue != null && queue.machine.fed(path.substring(slash + 1), type, clock.now())) {
                 queue.touch();
             }

@@ -82,7 +82,10 @@ final class KeyWatches {
     }
 
     void fired(String name) {
-        watched.remove(name);
+        // Most keys have no watch, and a name is long to hash.
+        if (!watched.isEmpty()) {
+            watched.remove(name);
+        }
     }
 
     void removalAnswered(String name, boolean lost) {

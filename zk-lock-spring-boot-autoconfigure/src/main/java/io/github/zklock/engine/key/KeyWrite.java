@@ -7,7 +7,6 @@ import io.github.zklock.engine.session.Session;
 import io.github.zklock.engine.wire.Reply;
 import java.util.ArrayList;
 import java.util.List;
-import org.apache.curator.utils.ZKPaths;
 import org.apache.zookeeper.CreateMode;
 import org.apache.zookeeper.KeeperException.Code;
 import org.apache.zookeeper.Op;
@@ -21,11 +20,8 @@ import org.apache.zookeeper.data.Stat;
  */
 final class KeyWrite implements GroupCommit.Write {
 
-    private static final byte[] NO_DATA = {};
+    static final byte[] NO_DATA = {};
     private static final int OPS_PER_RESEAT = 3;
-
-    /** Headers, an ACL and a {@link Stat}, generously. */
-    private static final int OVERHEAD_PER_OP = 160;
 
     private final KeyRequest.Write write;
     private final KeyQueue key;
@@ -81,7 +77,7 @@ final class KeyWrite implements GroupCommit.Write {
         if (ops.isEmpty()) {
             ops.add(Op.check(machine.path, -1));
         }
-        this.bytes = ops.size() * (key.nodeBytes() + OVERHEAD_PER_OP)
+        this.bytes = ops.size() * (key.nodeBytes() + GroupCommit.OVERHEAD_PER_OP)
                 + (write.reseats().size() + write.joins().size()) * instanceData.length;
     }
 
@@ -157,7 +153,8 @@ final class KeyWrite implements GroupCommit.Write {
         for (int i = 0; i < count; i++) {
             OpResult created = results.get(write.createsKey() ? i + 1 : i);
             // The reply's path still has the chroot, so only its last segment is of use.
-            names.add(ZKPaths.getNodeFromPath(((OpResult.CreateResult) created).getPath()));
+            String path = ((OpResult.CreateResult) created).getPath();
+            names.add(path.substring(path.lastIndexOf('/') + 1));
         }
         Stat keyStat = write.createsKey()
                 ? ((OpResult.CreateResult) results.get(0)).getStat()

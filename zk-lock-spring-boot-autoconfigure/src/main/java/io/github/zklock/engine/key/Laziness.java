@@ -53,9 +53,8 @@ final class Laziness {
         return returns;
     }
 
-    /** Whether a deletion may take its time, because nobody is likely to wait for it. */
-    boolean nobodyWaits() {
-        return !contested;
+    boolean isContested() {
+        return contested;
     }
 
     /** Whether we must hear of arrivals. */

@@ -33,7 +33,10 @@ final class Lookout {
     /** For this long after a listing our own node counts as present, with no watch on it. */
     private static final long FRESH = TimeUnit.MILLISECONDS.toNanos(25);
 
-    /** An instance that has stalled passes no baton, so whoever waits for one looks for itself this often. */
+    /**
+     * An instance that has stalled passes no baton, so whoever waits for one looks for itself after this long, and again
+     * each time that its wait has doubled.
+     */
     private static final long BATON_OVERDUE = TimeUnit.SECONDS.toNanos(1);
 
     /** More nodes than this are cheaper to list once in a while than to watch one by one. */
@@ -318,10 +321,15 @@ final class Lookout {
 
     /** True when there is something to send. */
     boolean tick(long now) {
-        boolean due = (hasManyLastingNodes() && !watches.watchesChildren())
-                || (isWaiting() && rivals.includePacemaker() && now - listedAt > BATON_OVERDUE);
+        boolean due = (hasManyLastingNodes() && !watches.watchesChildren()) || isBatonOverdue(now);
         stale |= due;
         return due;
+    }
+
+    private boolean isBatonOverdue(long now) {
+        return isWaiting()
+                && rivals.includePacemaker()
+                && now - listedAt > Math.max(BATON_OVERDUE, listedAt - nodes.contenders.get(0).sentAt);
     }
 
     // How the key stands.
@@ -352,8 +360,8 @@ final class Lookout {
         return rivals.length() > LONG_QUEUE;
     }
 
-    boolean rivalsShareTheKey() {
-        return rivals.shareTheKey();
+    boolean barsSharers(LockKind waiter) {
+        return rivals.areSharersBarredBy(waiter);
     }
 
     String describeRivals() {

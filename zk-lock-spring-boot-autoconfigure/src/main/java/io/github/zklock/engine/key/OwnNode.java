@@ -158,11 +158,11 @@ final class OwnNode {
     }
 
     long sequence() {
-        return Long.parseLong(name.substring(stem.length()));
+        return Long.parseLong(name, stem.length(), name.length(), 10);
     }
 
     boolean isExhausted() {
-        return LockNode.isExhausted(name.substring(stem.length()));
+        return LockNode.isExhausted(sequence());
     }
 
     /** True once, when it has lived for more than a moment. */
@@ -170,6 +170,19 @@ final class OwnNode {
         boolean becomes = !lasting && state != State.WANTED && now - sentAt > MOMENT;
         lasting |= becomes;
         return becomes;
+    }
+
+    /** Does now what its age would ask for later. */
+    void expectToLast() {
+        lasting = true;
+        if (isLazy()) {
+            makeFirm();
+        }
+    }
+
+    /** Whether it has been granted, after more than a moment. */
+    boolean hasWaitedLong() {
+        return wasGranted() && turnBeganAt - sentAt > MOMENT;
     }
 
     boolean hasPlace() {

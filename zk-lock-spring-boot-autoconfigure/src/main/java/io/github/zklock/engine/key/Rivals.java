@@ -65,9 +65,12 @@ final class Rivals {
         return queue.isEmpty();
     }
 
-    boolean shareTheKey() {
-        return !queue.isEmpty()
-                && QueueOrder.share(queue.get(0).kind(), queue.get(0).kind());
+    /** Whether they share the key, but not all of them with {@code waiter}. Any blocker may be a holder by now. */
+    boolean areSharersBarredBy(LockKind waiter) {
+        LockKind first = queue.isEmpty() ? null : queue.get(0).kind();
+        return QueueOrder.share(first, first)
+                && (!QueueOrder.share(first, waiter)
+                        || blockers.stream().anyMatch(node -> QueueOrder.share(node.kind(), node.kind())));
     }
 
     List<String> namesToWatch() {

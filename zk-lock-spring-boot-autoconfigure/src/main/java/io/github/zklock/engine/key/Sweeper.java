@@ -27,7 +27,7 @@ final class Sweeper implements Session.Listener {
     private static final int GROUP = 128;
 
     /** A key's node as our last write left it. Anybody's later use changes the version, and makes it theirs to sweep. */
-    record IdleKey(String path, KeyNode node, long since, int returns) {
+    record IdleKey(String key, String path, KeyNode node, long since, int returns) {
 
         int version() {
             return node.version();
@@ -58,7 +58,7 @@ final class Sweeper implements Session.Listener {
     }
 
     void remember(IdleKey key) {
-        idle.put(key.path(), key);
+        idle.put(key.key(), key);
         chars += key.path().length();
         // Sweeping keeps pace with new keys; this bound holds even when it cannot.
         while (idle.size() > 2 * MAX_KEYS || chars > 2 * MAX_CHARS) {
@@ -67,18 +67,18 @@ final class Sweeper implements Session.Listener {
     }
 
     @Nullable
-    IdleKey peek(String path) {
-        return idle.get(path);
+    IdleKey peek(String key) {
+        return idle.get(key);
     }
 
     /** Forgets a key that is in use again, and returns what we knew of it. */
     @Nullable
-    IdleKey take(String path) {
-        IdleKey key = idle.remove(path);
-        if (key != null) {
-            chars -= path.length();
+    IdleKey take(String key) {
+        IdleKey known = idle.remove(key);
+        if (known != null) {
+            chars -= known.path().length();
         }
-        return key;
+        return known;
     }
 
     boolean isFull() {

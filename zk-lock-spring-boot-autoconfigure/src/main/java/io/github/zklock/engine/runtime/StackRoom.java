@@ -11,28 +11,33 @@ public final class StackRoom {
     /** About 16 KB of compiled frames, several times what a call needs in the engine and ZooKeeper's client. */
     private static final int FRAMES = 200;
 
-    private static final long NOW_AND_THEN = TimeUnit.MILLISECONDS.toNanos(1);
+    /** What is left over lasts a recursion for this many levels. */
+    private static final int FEWEST_CALLS_APART = 4;
+
+    private static final long SHORTEST_TIME_APART = TimeUnit.MILLISECONDS.toNanos(1);
+    private static final int TIME = 0;
+    private static final int CALLS_SINCE = 1;
 
     /** When each thread last had room. An array, so that a pooled thread keeps none of our classes loaded. */
     @SuppressWarnings("ThreadLocalUsage") // Each engine has its own clock.
-    private final ThreadLocal<long[]> provedAt = new ThreadLocal<>();
+    private final ThreadLocal<long[]> proof = new ThreadLocal<>();
 
     /** Throws {@link StackOverflowError} unless there is stack to spare. It takes under a microsecond. */
     public static void require() {
         descend(FRAMES, 1, 2, 3, 4, 5, 6, 7);
     }
 
-    /** The same, but so rarely that it costs a hot key nothing. */
+    /** The same, but so rarely that it costs a hot key nothing, and a busy instance little of its cache. */
     public void requireNowAndThen(long now) {
-        long[] last = provedAt.get();
-        if (last == null || now - last[0] > NOW_AND_THEN) {
+        long[] last = proof.get();
+        if (last == null || (++last[CALLS_SINCE] >= FEWEST_CALLS_APART && now - last[TIME] > SHORTEST_TIME_APART)) {
             require();
-            provedAt.set(new long[] {now});
+            proof.set(new long[] {now, 0});
         }
     }
 
-    /** The values are needed after the call, so each frame must keep them. */
+    /** Sums and exclusive ors cannot be regrouped, so each frame must keep all the values until the call returns. */
     private static long descend(int frames, long a, long b, long c, long d, long e, long f, long g) {
-        return frames == 0 ? a : (((descend(frames - 1, b, c, d, e, f, g, a) * a + b) * c + d) * e + f) * g;
+        return frames == 0 ? a : ((((((descend(frames - 1, b, c, d, e, f, g, a) + a) ^ b) + c) ^ d) + e) ^ f) + g;
     }
 }

@@ -1,14 +1,19 @@
 package io.github.zklock.engine.session;
 
 import io.github.zklock.engine.wire.Reply;
+import io.github.zklock.engine.wire.Wire;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.zookeeper.KeeperException.Code;
 import org.apache.zookeeper.Op;
 import org.apache.zookeeper.OpResult;
+import org.jspecify.annotations.Nullable;
 
-/** Sends the writes of different keys that queued up behind earlier ones as one transaction. */
+/**
+ * Sends the writes of different keys that queued up behind earlier ones as one transaction. That takes on further writes for
+ * as long as it has not left.
+ */
 public final class GroupCommit implements Session.Listener {
 
     /** One key's atomic change. A key has at most one that adds nodes under way, so a zxid orders its nodes. */
@@ -45,13 +50,19 @@ public final class GroupCommit implements Session.Listener {
     /** It also keeps a group, and so the read that checks its guesses, far below {@link Session#MAX_READS}. */
     public static final int MAX_BYTES = 128 * 1024;
 
-    /** The second keeps the server busy while the first is on its way back; more would only shrink the groups. */
-    private static final int MAX_IN_FLIGHT = 2;
+    /** Headers, an ACL and a {@code Stat}, generously. */
+    public static final int OVERHEAD_PER_OP = 160;
+
+    /** One for the server to check, one for its disk, and one on its way back; more would only shrink the groups. */
+    private static final int MAX_IN_FLIGHT = 3;
+
+    private static final int MAX_IN_FLIGHT_WITH_BULK = 2;
 
     /** This many are quicker sent one by one than checked first. */
     private static final int FEW = 2;
 
-    private static final int AMPLE_GROUP = 8;
+    private static final int AMPLE_GROUP = 16;
+    private static final int BUSY_GROUP = 4;
 
     /** The server does a session's writes in order, so this is what a lone caller may find ahead of its own. */
     private static final int MAX_BULK_BYTES_BESIDE_OTHERS = 8 * 1024;
@@ -59,12 +70,36 @@ public final class GroupCommit implements Session.Listener {
     /** After so many bulk groups with no other write, they go at full size again. */
     private static final int SMALL_GROUPS = 256;
 
+    /** A group that has been handed to the wire. */
+    private static final class Sent {
+        final List<Write> writes;
+        Wire.Outgoing outgoing = Wire.Outgoing.GONE;
+        int bytes;
+
+        Sent(List<Write> writes) {
+            this.writes = writes;
+            writes.forEach(write -> bytes += write.bytes());
+        }
+
+        /** False if the group has left, or is so large that the server had better begin on it while the next one gathers. */
+        boolean take(Write write) {
+            if (writes.size() >= 2 * AMPLE_GROUP || bytes + write.bytes() > MAX_BYTES || !outgoing.add(write.ops())) {
+                return false;
+            }
+            bytes += write.bytes();
+            return writes.add(write);
+        }
+    }
+
     private final Session session;
     private ArrayDeque<Write> bulk = new ArrayDeque<>();
     private int smallGroupsLeft;
     private ArrayDeque<Write> queued = new ArrayDeque<>();
+    private @Nullable Sent last;
+    private boolean moreExpected;
     private int inFlight;
     private int bulkInFlight;
+    private int lastAnswered;
 
     /** The size of recent groups. Under load, the first callers back would otherwise spend the second slot alone. */
     private int worthSending;
@@ -73,10 +108,25 @@ public final class GroupCommit implements Session.Listener {
         this.session = session;
     }
 
+    /** Without their data. A character of a path has at most three bytes. */
+    public static int bytesOf(List<Op> ops) {
+        int bytes = 0;
+        for (Op op : ops) {
+            bytes += 3 * op.getPath().length() + OVERHEAD_PER_OP;
+        }
+        return bytes;
+    }
+
+    /** Whether the last reply was for many writes, so that one more is likely to cost no request of its own. */
+    public boolean isBusy() {
+        return lastAnswered >= BUSY_GROUP;
+    }
+
     @Override
     public void ended(String reason) {
         queued = new ArrayDeque<>();
         bulk = new ArrayDeque<>();
+        last = null;
         inFlight = 0;
         bulkInFlight = 0;
     }
@@ -86,14 +136,23 @@ public final class GroupCommit implements Session.Listener {
         smallGroupsLeft = write.isBulk() ? smallGroupsLeft : SMALL_GROUPS;
     }
 
+    /** Says that another write is likely to be submitted within microseconds of the next {@link #flush}. */
+    public void expectMore() {
+        moreExpected = true;
+    }
+
     public void flush() {
         while (!session.isReady() && !(queued.isEmpty() && bulk.isEmpty())) {
             (queued.isEmpty() ? bulk : queued).remove().lost();
         }
-        // With bulk waiting, the writes under way are no reason to expect more company.
-        while (!queued.isEmpty()
-                && (inFlight == 0
-                        || (inFlight < MAX_IN_FLIGHT && (queued.size() >= worthSending || !bulk.isEmpty())))) {
+        while (!queued.isEmpty() && last != null) {
+            if (last.take(queued.element())) {
+                queued.remove();
+            } else {
+                last = null;
+            }
+        }
+        while (!queued.isEmpty() && isTimeToSend()) {
             List<Write> group = take(queued, new ArrayList<>(queued.size()), MAX_BYTES);
             worthSending = Math.min(AMPLE_GROUP, Math.max(group.size(), worthSending - 1));
             // Bulk that only filled the gaps would starve under steady load.
@@ -102,10 +161,19 @@ public final class GroupCommit implements Session.Listener {
                             ? take(bulk, group, MAX_BULK_BYTES_BESIDE_OTHERS)
                             : group);
         }
-        while (!bulk.isEmpty() && inFlight < MAX_IN_FLIGHT && (bulkInFlight == 0 || smallGroupsLeft == 0)) {
+        while (!bulk.isEmpty() && inFlight < MAX_IN_FLIGHT_WITH_BULK && (bulkInFlight == 0 || smallGroupsLeft == 0)) {
             send(take(bulk, new ArrayList<>(), smallGroupsLeft > 0 ? MAX_BULK_BYTES_BESIDE_OTHERS : MAX_BYTES));
             smallGroupsLeft = Math.max(0, smallGroupsLeft - 1);
         }
+        moreExpected = false;
+    }
+
+    /** The more groups are under way, the larger the next must be. With bulk waiting, they promise no more company. */
+    private boolean isTimeToSend() {
+        if (!bulk.isEmpty()) {
+            return inFlight < MAX_IN_FLIGHT_WITH_BULK;
+        }
+        return inFlight < MAX_IN_FLIGHT && queued.size() >= inFlight * worthSending;
     }
 
     private static List<Write> take(ArrayDeque<Write> lane, List<Write> group, int maxBytes) {
@@ -127,7 +195,11 @@ public final class GroupCommit implements Session.Listener {
         int hasBulk = group.get(group.size() - 1).isBulk() ? 1 : 0;
         inFlight++;
         bulkInFlight += hasBulk;
-        session.write(ops, reply -> {
+        Sent sent = new Sent(group);
+        last = sent;
+        sent.outgoing = session.write(ops, moreExpected, reply -> {
+            last = sent.equals(last) ? null : last;
+            lastAnswered = group.size();
             inFlight--;
             bulkInFlight -= hasBulk;
             if (reply.isOk()) {
@@ -169,7 +241,7 @@ public final class GroupCommit implements Session.Listener {
         if (wrongGuess && untried.size() > FEW) {
             checkGuesses(untried);
         } else {
-            untried.forEach(write -> send(List.of(write)));
+            untried.forEach(write -> send(new ArrayList<>(List.of(write))));
         }
     }
 

@@ -89,20 +89,23 @@ final class Inbox implements Wire.Listener {
 
     @Override
     public void watchFired(String path, EventType type) {
-        try {
-            receive(path, (listener, changed) -> listener.watchFired(changed, type));
-        } catch (VirtualMachineError e) {
-            // Nothing else would show that a watch event was lost.
-            session.distrust(e);
-            throw e;
-        }
+        receiveEvent(path, type, false);
     }
 
     @Override
     public void fed(String path, EventType type) {
+        receiveEvent(path, type, true);
+    }
+
+    private void receiveEvent(String path, EventType type, boolean fed) {
         try {
-            receive(path, (listener, changed) -> listener.fed(changed, type));
+            receive(
+                    path,
+                    fed
+                            ? (listener, changed) -> listener.fed(changed, type)
+                            : (listener, changed) -> listener.watchFired(changed, type));
         } catch (VirtualMachineError e) {
+            // Nothing else would show that a watch event was lost.
             session.distrust(e);
             throw e;
         }

@@ -147,9 +147,13 @@ public final class Session {
 
     /** See {@link Wire#write}. Each success renews the lease. */
     public void write(List<Op> ops, Consumer<Reply<List<OpResult>>> then) {
+        write(ops, false, then);
+    }
+
+    Wire.Outgoing write(List<Op> ops, boolean lingers, Consumer<Reply<List<OpResult>>> then) {
         Lease stamped = Objects.requireNonNull(lease);
         Lease.Stamp stamp = stamped.sending(clock.now());
-        wire().write(ops, expect(reply -> {
+        return wire().write(ops, lingers, expect(reply -> {
             if (reply.isOk()) {
                 renew(stamped, stamp);
                 listeners.forEach(listener -> listener.committed(reply.get()));

@@ -5,19 +5,31 @@ import io.github.zklock.engine.format.WaitNote;
 import io.github.zklock.engine.session.Session;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.apache.zookeeper.Op;
 import org.apache.zookeeper.OpResult;
 
-/** Reads every instance's note, one reading at a time. */
+/**
+ * Reads every instance's note, one reading at a time. Each reader reads them all, so the more there are of both, the
+ * longer each pauses.
+ */
 public final class NoteReader implements Session.Listener {
 
     /** A reply of more than 1 MB would cost the locks their connection. */
     private static final int NOTES_PER_READ = 512 * 1024 / WaitNote.MAX_BYTES;
 
+    /** What all instances together may spend on one note: 5,000 a second. */
+    private static final long NANOS_PER_NOTE = TimeUnit.MICROSECONDS.toNanos(200);
+
+    /** A count is out of date by then. */
+    private static final long LONGEST_PAUSE = TimeUnit.SECONDS.toNanos(30);
+
     private final Session session;
     private final String folder;
     private boolean underWay;
+    private long lastNotes;
+    private long lastNotesWithWaits;
 
     public NoteReader(Session session, String folder) {
         this.session = session;
@@ -29,8 +41,14 @@ public final class NoteReader implements Session.Listener {
         underWay = false;
     }
 
-    public boolean isFree() {
-        return !underWay && session.isReady();
+    /** Only those who tell of waits look for cycles. */
+    public boolean maySeekCycles(long sinceLastRead) {
+        return mayRead(lastNotesWithWaits, sinceLastRead);
+    }
+
+    /** Anybody's wait may be running out. */
+    public boolean maySeekHolder(long sinceLastRead) {
+        return mayRead(lastNotes, sinceLastRead);
     }
 
     /** Gives {@code then} the notes that could be read. */
@@ -43,9 +61,19 @@ public final class NoteReader implements Session.Listener {
         });
     }
 
+    private boolean mayRead(long readers, long sinceLastRead) {
+        return !underWay
+                && session.isReady()
+                && sinceLastRead >= Math.min(LONGEST_PAUSE, readers * lastNotes * NANOS_PER_NOTE);
+    }
+
     private void readRest(List<String> names, List<PostedNote> notes, Consumer<List<PostedNote>> then) {
         if (names.isEmpty() || !session.isReady()) {
             underWay = false;
+            lastNotes = notes.size();
+            lastNotesWithWaits = notes.stream()
+                    .filter(posted -> !posted.note().waits().isEmpty())
+                    .count();
             then.accept(notes);
             return;
         }

@@ -39,6 +39,9 @@ public final class NoteWriter implements Session.Listener {
 
     private static final long PAUSE_AFTER_REFUSAL = TimeUnit.MINUTES.toMillis(1);
 
+    /** An instance that is in a long queue will soon have another note, so the folder is left for this long. */
+    private static final long TIDY_AFTER = TimeUnit.SECONDS.toMillis(1);
+
     private static final byte[] NO_DATA = {};
 
     /** What the next write must create, as far as we know. A wrong guess costs a write. */
@@ -62,6 +65,7 @@ public final class NoteWriter implements Session.Listener {
     private long lastZxid;
     private long serverClockAhead;
     private long pausedUntil;
+    private long tidyAt = Long.MAX_VALUE;
 
     public NoteWriter(Session session, String folder, Function<String, List<ACL>> acls, Supplier<byte[]> instanceData) {
         this.session = session;
@@ -86,14 +90,21 @@ public final class NoteWriter implements Session.Listener {
 
     /** Waits are told again each time, since a cycle counts only once all its waits have been confirmed. */
     public void post(News news, long clock) {
-        if (underWay || !session.isReady() || clock < pausedUntil || (news.equals(posted) && news.waits.isEmpty())) {
+        if (underWay || !session.isReady() || clock < pausedUntil) {
             return;
         }
-        String path = folder + "/" + WaitNote.nameOf(session.id());
-        if (news.equals(News.NONE)) {
-            delete(path, clock);
-        } else {
-            write(path, news, clock);
+        if (!news.equals(posted) || !news.waits.isEmpty()) {
+            tidyAt = Long.MAX_VALUE;
+            String path = folder + "/" + WaitNote.nameOf(session.id());
+            if (news.equals(News.NONE)) {
+                delete(path, clock);
+            } else {
+                write(path, news, clock);
+            }
+        } else if (clock >= tidyAt) {
+            tidyAt = Long.MAX_VALUE;
+            // It stays if another instance has a note in it.
+            session.write(List.of(Op.delete(folder, -1)), ignored -> {});
         }
     }
 
@@ -105,10 +116,7 @@ public final class NoteWriter implements Session.Listener {
             if (reply.isOk() || reply.code() == Code.NONODE) {
                 posted = News.NONE;
                 missing = Missing.NOTE;
-                if (session.isReady()) {
-                    // It stays if another instance has a note in it.
-                    session.write(List.of(Op.delete(folder, -1)), ignored -> {});
-                }
+                tidyAt = clock + TIDY_AFTER;
             } else if (!reply.isLost()) {
                 pause(reply.code().toString(), clock);
             }

@@ -14,7 +14,6 @@ import org.apache.zookeeper.Op;
 import org.apache.zookeeper.OpResult;
 import org.apache.zookeeper.Watcher;
 import org.apache.zookeeper.ZooDefs.OpCode;
-import org.apache.zookeeper.proto.DeleteRequest;
 import org.apache.zookeeper.proto.GetChildren2Request;
 import org.apache.zookeeper.proto.GetChildren2Response;
 import org.apache.zookeeper.proto.ReplyHeader;
@@ -27,15 +26,12 @@ import org.slf4j.LoggerFactory;
  * A ZooKeeper client that can hand over a reply on the thread that reads the socket. The usual way, through the event
  * thread, wakes one more thread for each reply, which costs a lone caller an eighth of its speed.
  *
- * <p>This is the only class that leans on how {@code ClientCnxn} ends a request. Its parent does the same job without.
+ * <p>Only this class and its {@link OpenTransaction} lean on how {@code ClientCnxn} sends and ends a request. Its parent does
+ * the same job without.
  */
 final class DirectReplyClient extends SessionClient {
 
     private static final Logger log = LoggerFactory.getLogger(DirectReplyClient.class);
-
-    private static final List<OpResult> DELETED = List.of(new OpResult.DeleteResult());
-
-    private record Transaction(Recipient<List<OpResult>> recipient) {}
 
     private final String chroot;
 
@@ -45,17 +41,16 @@ final class DirectReplyClient extends SessionClient {
     }
 
     @Override
-    void commit(List<Op> ops, Recipient<List<OpResult>> recipient) {
-        if (ops.size() == 1
-                && ops.get(0) instanceof Op.Delete
-                && ops.get(0).toRequestRecord() instanceof DeleteRequest request) {
-            // A lone release is half of a lone caller's cost, and a plain delete is cheaper for the server.
-            request.setPath(chroot + request.getPath());
-            send(OpCode.delete, request, null, () -> DELETED, recipient);
-        } else {
-            MultiCallback ifInvalid = (code, path, context, results) -> onEventThread(recipient, code, results);
-            multi(ops, ifInvalid, new Transaction(recipient));
+    Wire.Outgoing commit(List<Op> ops, boolean lingers, Recipient<List<OpResult>> recipient) {
+        OpenTransaction transaction = new OpenTransaction(lingers ? Wire.LONGEST_LINGER : 0);
+        if (!add(ops, transaction)) {
+            MultiCallback invalid = (code, path, context, results) -> onEventThread(recipient, code, results);
+            multi(ops, invalid, null);
+            return Wire.Outgoing.GONE;
         }
+        MultiResponse response = new MultiResponse();
+        send(OpCode.multi, transaction, response, response::getResultList, recipient);
+        return more -> transaction.isOpen() && add(more, transaction);
     }
 
     @Override
@@ -72,16 +67,27 @@ final class DirectReplyClient extends SessionClient {
     /** By here the client has checked the operations and put them below the chroot. */
     @Override
     protected void multiInternal(MultiOperationRecord request, MultiCallback callback, @Nullable Object context) {
-        if (context instanceof Transaction transaction) {
-            MultiResponse response = new MultiResponse();
-            send(OpCode.multi, request, response, response::getResultList, transaction.recipient());
+        if (context instanceof OpenTransaction transaction) {
+            transaction.offer(request);
         } else {
             super.multiInternal(request, callback, context);
         }
     }
 
+    /** False if the transaction has left, or the client finds fault with an operation. */
+    private boolean add(List<Op> ops, OpenTransaction transaction) {
+        int before = transaction.parts();
+        if (chroot.isEmpty()) {
+            // The server checks each path too.
+            transaction.offer(new MultiOperationRecord(ops));
+        } else {
+            multi(ops, (code, path, context, faults) -> {}, transaction);
+        }
+        return transaction.parts() > before;
+    }
+
     /** The client ends each request in one of two ways: it sets an error in the header, or has the body read. */
-    private <T> void send(int type, Record request, @Nullable Record response, Supplier<T> value, Recipient<T> to) {
+    private <T> void send(int type, Record request, Record response, Supplier<T> value, Recipient<T> to) {
         ReplyHeader header = new ReplyHeader() {
             @Override
             public void setErr(int code) {
@@ -101,9 +107,7 @@ final class DirectReplyClient extends SessionClient {
             @Override
             public void deserialize(InputArchive in, String tag) throws IOException {
                 try {
-                    if (response != null) {
-                        response.deserialize(in, tag);
-                    }
+                    response.deserialize(in, tag);
                 } catch (IOException | RuntimeException garbled) {
                     header.setErr(Code.CONNECTIONLOSS.intValue());
                     throw garbled;

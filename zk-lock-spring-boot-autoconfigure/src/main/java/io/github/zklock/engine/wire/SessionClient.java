@@ -51,9 +51,10 @@ class SessionClient extends ZooKeeper {
         return cnxn.getLastZxid();
     }
 
-    /** A refused transaction has its errors among the results, whatever the code. */
-    void commit(List<Op> ops, Recipient<List<OpResult>> recipient) {
+    /** A refused transaction has its errors among the results, whatever the code. This client adds nothing to one. */
+    Wire.Outgoing commit(List<Op> ops, boolean lingers, Recipient<List<OpResult>> recipient) {
         multi(ops, (code, path, context, results) -> recipient.replied(code, results), null);
+        return Wire.Outgoing.GONE;
     }
 
     /** Lists any node but the root, with no watch. */

@@ -1,6 +1,7 @@
 package io.github.zklock.engine.wire;
 
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.apache.zookeeper.Op;
 import org.apache.zookeeper.OpResult;
@@ -15,6 +16,9 @@ import org.apache.zookeeper.Watcher.WatcherType;
  * connection that it came by.
  */
 public interface Wire {
+
+    /** A fraction of the quickest write's round trip. */
+    long LONGEST_LINGER = TimeUnit.MICROSECONDS.toNanos(100);
 
     /** Why a session is over. */
     enum Ending {
@@ -43,8 +47,19 @@ public interface Wire {
         /** A one-time watch has fired. However often a path was watched, it fires once for each type of watch. */
         void watchFired(String path, EventType type);
 
-        /** A node has changed at or below a path that we {@link #follow}. These come in the order of the changes. */
+        /** A node has changed below a path that we {@link #follow}. These come in the order of the changes. */
         void fed(String path, EventType type);
+    }
+
+    /** A write that may still be waiting for the thread that sends it. */
+    interface Outgoing {
+        Outgoing GONE = ops -> false;
+
+        /**
+         * Adds operations to the transaction, and so their results to its reply. False, and nothing is added, once it has
+         * left or any other request has followed it.
+         */
+        boolean add(List<Op> ops);
     }
 
     /** The session's id, or 0 before its first connection. */
@@ -54,8 +69,14 @@ public interface Wire {
      * Commits creates, deletes, changes of data and checks together. A refusal has the code of the operation that
      * failed, and as its value the results, of which that operation's is the first error other than {@code OK}. It has
      * no value if the request was refused as a whole.
+     *
+     * @param lingers whether it may wait up to {@link #LONGEST_LINGER} for its first {@linkplain Outgoing#add addition}
      */
-    void write(List<Op> ops, Consumer<Reply<List<OpResult>>> then);
+    Outgoing write(List<Op> ops, boolean lingers, Consumer<Reply<List<OpResult>>> then);
+
+    default void write(List<Op> ops, Consumer<Reply<List<OpResult>>> then) {
+        write(ops, false, then);
+    }
 
     /** Reads the data or children of several nodes. The reply is {@code OK} even if some of its results are errors. */
     void readAll(List<Op> ops, Consumer<Reply<List<OpResult>>> then);

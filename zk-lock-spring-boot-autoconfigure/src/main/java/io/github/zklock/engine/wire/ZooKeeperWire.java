@@ -29,6 +29,16 @@ final class ZooKeeperWire implements Wire {
         SessionClient open(SessionClient.Options options, Watcher watcher, Runnable beforeClose) throws IOException;
     }
 
+    /** A record, so that the client takes a watch that is set again for the same one. */
+    private record Follower(ZooKeeperWire wire, String path) implements Watcher {
+        @Override
+        public void process(WatchedEvent event) {
+            if (event.getType() != EventType.None && !event.getPath().equals(path)) {
+                wire.listener.join().fed(event.getPath(), event.getType());
+            }
+        }
+    }
+
     private static final Logger log = LoggerFactory.getLogger(ZooKeeperWire.class);
 
     /**
@@ -46,7 +56,6 @@ final class ZooKeeperWire implements Wire {
     private final CompletableFuture<Listener> listener = new CompletableFuture<>();
 
     private final Watcher watcher = this::watchFired;
-    private final Watcher follower = this::fed;
     private final AtomicLong sent = new AtomicLong();
     private final AtomicLong answered = new AtomicLong();
     private volatile long eventThreadCheckedAt;
@@ -86,8 +95,11 @@ final class ZooKeeperWire implements Wire {
     }
 
     @Override
-    public void write(List<Op> ops, Consumer<Reply<List<OpResult>>> then) {
-        client.commit(ops, expect(reply -> then.accept(Reply.ofTransaction(reply.code(), reply.value()))));
+    public Outgoing write(List<Op> ops, boolean lingers, Consumer<Reply<List<OpResult>>> then) {
+        long number = sent.get() + 1;
+        Outgoing outgoing = client.commit(
+                ops, lingers, expect(reply -> then.accept(Reply.ofTransaction(reply.code(), reply.value()))));
+        return more -> sent.get() == number && outgoing.add(more);
     }
 
     @Override
@@ -125,7 +137,7 @@ final class ZooKeeperWire implements Wire {
         SessionClient.Recipient<String> to = expect(then);
         client.addWatch(
                 path,
-                follower,
+                new Follower(this, path),
                 AddWatchMode.PERSISTENT_RECURSIVE,
                 (code, added, context) -> to.replied(code, path),
                 null);
@@ -186,12 +198,6 @@ final class ZooKeeperWire implements Wire {
     private void watchFired(WatchedEvent event) {
         if (event.getType() != EventType.None) {
             listener.join().watchFired(event.getPath(), event.getType());
-        }
-    }
-
-    private void fed(WatchedEvent event) {
-        if (event.getType() != EventType.None) {
-            listener.join().fed(event.getPath(), event.getType());
         }
     }
 

@@ -67,8 +67,8 @@ class QueueOrderTest {
     void numberThatHasWrappedIsExhausted() {
         assertThat(LockNode.stemOf("_c_x-lock--2147483648")).isEqualTo("_c_x-lock-");
         assertThat(LockNode.stemOf("_c_x-__READ__-2147483648")).isEqualTo("_c_x-__READ__");
-        assertThat(List.of("-2147483648", "2147483647", "2146435073")).allMatch(LockNode::isExhausted);
-        assertThat(List.of("0000000000", "2146435072")).noneMatch(LockNode::isExhausted);
+        assertThat(List.of(-2147483648L, 2147483647L, 2146435073L)).allMatch(LockNode::isExhausted);
+        assertThat(List.of(0L, 2146435072L)).noneMatch(LockNode::isExhausted);
     }
 
     private static boolean mayHoldTogether(List<LockNode> nodes) {

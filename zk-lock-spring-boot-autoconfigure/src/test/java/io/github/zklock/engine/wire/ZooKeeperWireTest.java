@@ -31,10 +31,10 @@ abstract class ZooKeeperWireTest {
     private final Connection connection = new Connection();
     private final List<String> replies = new CopyOnWriteArrayList<>();
     private final CompletableFuture<Void> eventThreadMayGoOn = new CompletableFuture<>();
-    private CuratorFramework outside;
+    CuratorFramework outside;
     private Relay relay;
     private CuratorFramework client;
-    private Wire wire;
+    Wire wire;
 
     abstract ZooKeeperWire.ClientFactory clients();
 
@@ -94,7 +94,7 @@ abstract class ZooKeeperWireTest {
     @Test
     void noReplyPassesOneThatWaitsForTheEventThread() throws Exception {
         blockEventThread();
-        write("first", Op.delete("/missing", -1));
+        wire.list("/missing", false, reply -> replies.add("first " + reply.code()));
         wire.read("/", false, reply -> replies.add("second " + reply.code()));
         write("third", create("/a"));
         awaitTheSocket();
@@ -162,7 +162,7 @@ abstract class ZooKeeperWireTest {
         eventually().untilAsserted(() -> assertThat(replies).containsExactly(expected));
     }
 
-    private static Op create(String path) {
+    static Op create(String path) {
         return Op.create(path, new byte[0], ZooDefs.Ids.OPEN_ACL_UNSAFE, CreateMode.PERSISTENT);
     }
 

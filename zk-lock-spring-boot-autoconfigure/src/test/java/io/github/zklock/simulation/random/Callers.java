@@ -84,6 +84,10 @@ final class Callers {
             }
             case SEVERAL_KEYS -> hold(on, severalKeys(), briefly()).onEnd(then);
             case COLD_KEYS -> Stream.generate(this::coldKey).limit(4).forEach(cold -> hold(on, cold, briefly()));
+            case RUSH -> {
+                Stream.generate(this::coldKey).limit(6).forEach(cold -> hold(on, cold, briefly()));
+                hold(on, request(LockKind.EXCLUSIVE), briefly()).onEnd(then);
+            }
             case SINGLE_ATTEMPT ->
                 hold(on, request(anyKind()).waitFor(Duration.ZERO), briefly()).onEnd(then);
             case FOLLOW_UP -> hold(on, request(anyKind()), briefly()).onEnd(() -> followUp(then));

@@ -16,6 +16,8 @@ enum Workload {
     SEVERAL_KEYS,
     /** Keys that are mostly new or swept, many at a time, so that writes go in groups and guesses go wrong. */
     COLD_KEYS,
+    /** So many at once that a caller who meets a holder has its key recounted. */
+    RUSH,
     SINGLE_ATTEMPT,
     /** A single attempt from anywhere, the moment that a release has returned. */
     FOLLOW_UP,

@@ -110,8 +110,8 @@ class RoundTripsTest {
             passRound(world, all, line, 3);
 
             assertThat(tripsSince(world, startedAt)).isBetween(12L, 13L);
-            // A release and a join each, and at most a heartbeat for each instance.
-            assertThat(requestsOf(all) - before).isBetween(24L, 28L);
+            // A release with its next join, and at most a heartbeat for each instance.
+            assertThat(requestsOf(all) - before).isBetween(12L, 16L);
         });
     }
 

@@ -1,5 +1,7 @@
 package io.github.zklock.simulation.world;
 
+import static io.github.zklock.simulation.time.Agenda.MICROSECOND;
+
 import io.github.zklock.engine.wire.Content;
 import io.github.zklock.engine.wire.Listing;
 import io.github.zklock.engine.wire.Reply;
@@ -11,7 +13,10 @@ import io.github.zklock.simulation.zookeeper.Client;
 import io.github.zklock.simulation.zookeeper.Request;
 import io.github.zklock.simulation.zookeeper.Request.Subject;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.apache.zookeeper.KeeperException.Code;
@@ -32,8 +37,9 @@ final class ModelWire implements Wire, Client.Listener {
     private final Runnable onExpiry;
     private final ArrayDeque<Long> successfulAttempts = new ArrayDeque<>();
     private final Watcher watcher;
-    private final Watcher follower;
+    private final Map<String, Watcher> followers = new HashMap<>();
     private Wire.Listener listener;
+    private Runnable unsent;
     private int repliesOnEventThread;
     private int stateChanges;
     private long connectedAt;
@@ -44,7 +50,6 @@ final class ModelWire implements Wire, Client.Listener {
         this.dice = dice;
         this.onExpiry = onExpiry;
         this.watcher = event -> mishaps.survives(() -> listener.watchFired(event.getPath(), event.getType()));
-        this.follower = event -> mishaps.survives(() -> listener.fed(event.getPath(), event.getType()));
         this.client = connect.apply(this);
     }
 
@@ -54,6 +59,7 @@ final class ModelWire implements Wire, Client.Listener {
 
     void close() {
         listener.ended(Ending.CLOSED);
+        sendUnsent();
         client.close();
     }
 
@@ -63,8 +69,19 @@ final class ModelWire implements Wire, Client.Listener {
     }
 
     @Override
-    public void write(List<Op> ops, Consumer<Reply<List<OpResult>>> then) {
-        send(new Request.Write(List.copyOf(ops)), answer -> then.accept(new Reply<>(answer.code(), answer.results())));
+    public Outgoing write(List<Op> ops, boolean lingers, Consumer<Reply<List<OpResult>>> then) {
+        sendUnsent();
+        List<Op> all = new ArrayList<>(ops);
+        Runnable sending = () -> send(
+                new Request.Write(List.copyOf(all)),
+                answer -> then.accept(new Reply<>(answer.code(), answer.results())));
+        unsent = sending;
+        host.after(lingers ? LONGEST_LINGER : dice.around(20 * MICROSECOND), () -> {
+            if (sending.equals(unsent)) {
+                sendUnsent();
+            }
+        });
+        return more -> sending.equals(unsent) && all.addAll(more);
     }
 
     @Override
@@ -90,6 +107,11 @@ final class ModelWire implements Wire, Client.Listener {
 
     @Override
     public void follow(String path, Consumer<Reply<String>> then) {
+        Watcher follower = followers.computeIfAbsent(path, followed -> event -> {
+            if (!event.getPath().equals(followed)) {
+                mishaps.survives(() -> listener.fed(event.getPath(), event.getType()));
+            }
+        });
         send(new Request.Follow(path, follower), answer -> then.accept(replyOf(answer, path)));
     }
 
@@ -145,8 +167,17 @@ final class ModelWire implements Wire, Client.Listener {
         return new Reply<>(answer.code(), answer.isOk() ? value : null);
     }
 
+    private void sendUnsent() {
+        Runnable sending = unsent;
+        unsent = null;
+        if (sending != null) {
+            sending.run();
+        }
+    }
+
     /** A reply that skips the event thread passes the watch events that wait there. */
     private void send(Request request, Consumer<Answer> then) {
+        sendUnsent();
         client.send(request, answer -> {
             boolean maySkip = answer.code() == Code.OK && repliesOnEventThread == 0 && successfulAttempts.isEmpty();
             if (maySkip && !dice.oneIn(3)) {

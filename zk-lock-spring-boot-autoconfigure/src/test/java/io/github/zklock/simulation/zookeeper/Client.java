@@ -57,6 +57,7 @@ public final class Client {
     private boolean alive = true;
 
     private long requestsSent;
+    private long readsSent;
 
     /** Starts to connect, and tries {@code servers} in turn. */
     public Client(Quorum quorum, List<Server> servers, Host host, long timeout, Listener listener) {
@@ -84,6 +85,11 @@ public final class Client {
     /** Pings aside. */
     public long requestsSent() {
         return requestsSent;
+    }
+
+    /** Listings, and reads of one node. */
+    public long readsSent() {
+        return readsSent;
     }
 
     public boolean isAlive() {
@@ -119,6 +125,7 @@ public final class Client {
     /** Calls {@code then} on the socket's thread, or from here if the session is over. */
     public void send(Request request, Consumer<Answer> then) {
         requestsSent++;
+        readsSent += request instanceof Request.Read ? 1 : 0;
         if (!alive) {
             then.accept(Answer.of(Code.SESSIONEXPIRED));
             return;

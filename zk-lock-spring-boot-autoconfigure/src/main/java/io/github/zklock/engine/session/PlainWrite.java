@@ -1,6 +1,5 @@
-package io.github.zklock.engine.claim;
+package io.github.zklock.engine.session;
 
-import io.github.zklock.engine.session.GroupCommit;
 import io.github.zklock.engine.wire.Reply;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -11,11 +10,11 @@ import org.apache.zookeeper.Op;
 import org.apache.zookeeper.OpResult;
 
 /** A part of a group that guesses at no key, and is answered as if it had been a transaction of its own. */
-record PlainWrite(List<Op> ops, Consumer<Reply<List<OpResult>>> then) implements GroupCommit.Write {
+public record PlainWrite(List<Op> ops, Consumer<Reply<List<OpResult>>> then) implements GroupCommit.Write {
 
     @Override
     public int bytes() {
-        return Errands.bytesOf(ops);
+        return GroupCommit.bytesOf(ops);
     }
 
     @Override
