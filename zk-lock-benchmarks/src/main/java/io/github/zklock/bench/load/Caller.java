@@ -1,5 +1,6 @@
 package io.github.zklock.bench.load;
 
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.concurrent.locks.LockSupport;
 import org.HdrHistogram.Histogram;
@@ -13,22 +14,27 @@ final class Caller implements Runnable {
     private final long pauseNanos;
     private final Histogram waits;
     private final LongAdder worked;
+    private final CountDownLatch everybodyReady;
     private long startedAt;
     private long idleSince;
     private long paused;
 
-    Caller(Client client, Load load, Histogram waits, LongAdder worked) {
+    Caller(Client client, Load load, Histogram waits, LongAdder worked, CountDownLatch everybodyReady) {
         this.client = client;
         this.keys = load.keys();
         this.workNanos = load.work().toNanos();
         this.pauseNanos = load.pause().toNanos();
         this.waits = waits;
         this.worked = worked;
+        this.everybodyReady = everybodyReady;
     }
 
     /** Starts this caller's clock, on its own thread, and returns what that thread must close in the end. */
     AutoCloseable enter() throws Exception {
         AutoCloseable outerHold = client.outerHold().call();
+        // A thread that began alone would be granted a kept key a thousand times before its first rival came.
+        everybodyReady.countDown();
+        everybodyReady.await();
         startedAt = System.nanoTime();
         idleSince = startedAt;
         return outerHold;

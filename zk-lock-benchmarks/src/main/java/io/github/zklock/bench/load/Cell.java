@@ -2,9 +2,12 @@ package io.github.zklock.bench.load;
 
 import io.github.zklock.bench.servers.Counters;
 import io.github.zklock.bench.servers.Site;
+import java.lang.management.CompilationMXBean;
+import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -28,6 +31,10 @@ public final class Cell implements AutoCloseable {
 
     private static final long LONGEST_WAIT_NANOS = Duration.ofMinutes(10).toNanos();
     private static final int DIGITS = 2;
+    private static final int MOST_SETTLING_STEPS = 12;
+
+    /** The part of the time that a compiler at rest may still work. */
+    private static final double RESTING = 0.05;
 
     private final Load load;
     private final Site site;
@@ -52,15 +59,35 @@ public final class Cell implements AutoCloseable {
         }
     }
 
+    /**
+     * Runs the load off the clock, with no pauses, until the JIT compiler has rested for one {@code step}. New clients bring
+     * new classes, such as Spring's proxies.
+     */
+    public void settle(Duration step) throws RunnerException {
+        CompilationMXBean compiler = ManagementFactory.getCompilationMXBean();
+        for (int i = 0; i < MOST_SETTLING_STEPS; i++) {
+            long before = compiler.getTotalCompilationTime();
+            run(load.withPause(Duration.ZERO), step);
+            if (compiler.getTotalCompilationTime() - before <= RESTING * (double) step.toMillis()) {
+                return;
+            }
+        }
+    }
+
     /** Runs the load for one JMH iteration. */
     public Sample run(Duration time) throws RunnerException {
+        return run(load, time);
+    }
+
+    private Sample run(Load shape, Duration time) throws RunnerException {
         List<Histogram> waits = Stream.<Histogram>generate(() -> new AtomicHistogram(LONGEST_WAIT_NANOS, DIGITS))
                 .limit(clients.size())
                 .toList();
         LongAdder worked = new LongAdder();
+        CountDownLatch ready = new CountDownLatch(load.totalThreads());
         List<Caller> callers = IntStream.range(0, load.totalThreads())
                 .map(load::clientOf)
-                .mapToObj(client -> new Caller(clients.get(client), load, waits.get(client), worked))
+                .mapToObj(client -> new Caller(clients.get(client), shape, waits.get(client), worked, ready))
                 .toList();
         LockBenchmark.callers = callers;
         Counters before = site.counters();

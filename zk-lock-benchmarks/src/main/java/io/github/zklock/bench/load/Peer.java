@@ -17,7 +17,7 @@ public record Peer(String id, String title, Connector connector) {
     /** Curator's recipe for the row's kind of lock. */
     public static final String CURATOR = "curator";
 
-    /** A bare create and delete, which is no lock. */
+    /** What the row's work costs with nothing around it, which is no lock for real use. */
     public static final String FLOOR = "floor";
 
     /** Whether {@code id} names another library's lock. */

@@ -10,9 +10,6 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Lock;
 import java.util.function.BiFunction;
 import org.apache.curator.framework.CuratorFramework;
-import org.apache.zookeeper.CreateMode;
-import org.apache.zookeeper.ZooDefs;
-import org.apache.zookeeper.ZooKeeper;
 import org.redisson.Redisson;
 import org.redisson.api.RLock;
 import org.redisson.api.RedissonClient;
@@ -22,22 +19,10 @@ import org.springframework.context.support.GenericApplicationContext;
 import org.springframework.integration.zookeeper.lock.ZookeeperLockRegistry;
 import org.springframework.util.Assert;
 
-/** The exclusive locks of other libraries, and the floor. */
+/** The exclusive locks of other libraries. */
 public final class OtherPeers {
 
-    private static final byte[] NO_DATA = {};
     private static final List<String> FSYNC = List.of("--appendonly", "yes", "--appendfsync", "always");
-
-    public static final Peer FLOOR = new Peer(Peer.FLOOR, "Floor: create and delete", (site, number) -> {
-        CuratorFramework curator = CuratorPeers.connect(site, number);
-        String prefix = curator.create().forPath("/floor-" + number) + "/lock-";
-        ZooKeeper handle = curator.getZookeeperClient().getZooKeeper();
-        return Client.of(curator, (key, body) -> {
-            String node = handle.create(prefix, NO_DATA, ZooDefs.Ids.OPEN_ACL_UNSAFE, CreateMode.EPHEMERAL_SEQUENTIAL);
-            body.run();
-            handle.delete(node, -1);
-        });
-    });
 
     public static final Peer LOCK4J = new Peer("lock4j", "lock4j on ZooKeeper", (site, number) -> {
         CuratorFramework curator = CuratorPeers.connect(site, number);

@@ -32,11 +32,6 @@ public final class OurPeers {
     private static final String TITLE = "zk-lock";
     private static final Duration WAIT = Duration.ofSeconds(30);
 
-    /** Somewhat more than the sweeper remembers before it must delete a key for each new one. */
-    private static final int KEYS_THAT_FILL_THE_SWEEPER = 55_000;
-
-    private static final int KEYS_PER_FILLING_CALL = 500;
-
     public static final Peer ANNOTATION = annotated(LockedService::exclusive);
 
     public static final Peer WITH_METRICS = new Peer("ours-metrics", "zk-lock with metrics", (site, number) -> {
@@ -129,6 +124,9 @@ public final class OurPeers {
     /** The plain call, as the yardstick for {@link #BESIDE_LARGE_REQUESTS}. */
     public static final Peer UNDISTURBED = new Peer("ours-alone", "zk-lock alone", ANNOTATION.connector());
 
+    /** The plain call, as the yardstick for {@link #PERMIT}. */
+    public static final Peer EXCLUSIVE = new Peer("ours-exclusive", "zk-lock, exclusive", ANNOTATION.connector());
+
     /** The plain call, while six more threads of its instance lock 1,000 keys each, over and over. */
     public static final Peer BESIDE_LARGE_REQUESTS = new Peer(Peer.OURS, TITLE, (site, number) -> {
         ConfigurableApplicationContext context = start(Applications.withStarter(site, number));
@@ -213,10 +211,10 @@ public final class OurPeers {
 
     /** With an empty sweeper, a short run of new keys would leave all its cleaning unpaid. */
     private static void fillSweeper(DistributedLockTemplate locks) {
-        IntStream.range(0, KEYS_THAT_FILL_THE_SWEEPER / KEYS_PER_FILLING_CALL)
+        IntStream.range(0, Workloads.KEYS_THAT_FILL_THE_SWEEPER / Workloads.KEYS_PER_FILLING_CALL)
                 .parallel()
                 .mapToObj(call -> Stream.generate(() -> Workloads.name(Keys.NEW.next()))
-                        .limit(KEYS_PER_FILLING_CALL)
+                        .limit(Workloads.KEYS_PER_FILLING_CALL)
                         .toList())
                 .forEach(keys -> locks.acquire(LockRequest.of(keys)).close());
     }

@@ -11,6 +11,12 @@ public final class Workloads {
 
     static final int PERMITS = 4;
     public static final int MANY_PERMITS = 500;
+    public static final int MANY_KEYS = 1000;
+
+    /** Somewhat more than zk-lock's sweeper remembers before it must delete a key for each new one. */
+    static final int KEYS_THAT_FILL_THE_SWEEPER = 55_000;
+
+    static final int KEYS_PER_FILLING_CALL = 500;
 
     // The part of the calls that write.
     static final double ONLY_READS = 0;

@@ -75,11 +75,12 @@ public record Target(String claim, Function<RowResult, Optional<Boolean>> test) 
                 "p50 within " + Figures.plain(times) + "x " + peer.title(), Sample::p50WaitNanos, peer.id(), times);
     }
 
-    /** The requests for a grant do not depend on how many instances wait. */
-    public static Target requestsAtMost(double requests) {
-        return new Target(
-                "at most " + Figures.plain(requests) + " requests a call",
-                row -> row.measured(OURS).map(ours -> ours.median(Sample::requestsPerCall) <= requests));
+    public static Target requestsWithin(double times, Peer peer) {
+        return atMost(
+                "requests within " + Figures.plain(times) + "x " + peer.title(),
+                Sample::requestsPerCall,
+                peer.id(),
+                times);
     }
 
     public static Target fairShares() {

@@ -3,7 +3,7 @@ package io.github.zklock.bench.sections;
 import static io.github.zklock.bench.report.Target.keepsTheRate;
 import static io.github.zklock.bench.report.Target.medianWaitWithin;
 import static io.github.zklock.bench.report.Target.noRequest;
-import static io.github.zklock.bench.report.Target.requestsAtMost;
+import static io.github.zklock.bench.report.Target.requestsWithin;
 import static io.github.zklock.bench.report.Target.staysBusy;
 import static io.github.zklock.bench.report.Target.tailWithin;
 import static io.github.zklock.bench.report.Target.timesCurator;
@@ -13,6 +13,7 @@ import io.github.zklock.bench.load.Keys;
 import io.github.zklock.bench.load.Load;
 import io.github.zklock.bench.load.Peer;
 import io.github.zklock.bench.peers.Balancer;
+import io.github.zklock.bench.peers.BarePeers;
 import io.github.zklock.bench.peers.CuratorPeers;
 import io.github.zklock.bench.peers.OtherPeers;
 import io.github.zklock.bench.peers.OurPeers;
@@ -28,7 +29,7 @@ import java.util.stream.Stream;
 public final class Catalog {
 
     private static final Load ALONE = Load.of(1, 1, Keys.ONE);
-    private static final Load MANY_KEYS = Load.of(4, 16, Keys.uniform(1000));
+    private static final Load MANY_KEYS = Load.of(4, 16, Keys.uniform(Workloads.MANY_KEYS));
     private static final Load CONTENDED = Load.of(4, 8, Keys.ONE);
     private static final List<Peer> MUTEXES = List.of(OurPeers.ANNOTATION, CuratorPeers.MUTEX);
 
@@ -73,7 +74,8 @@ public final class Catalog {
                 Row.of("suspend-loaded", "1,000 keys, from coroutines", MANY_KEYS, suspending),
                 // Local hand-over takes no request, so here the cost of making the key is not hidden by the disk.
                 Row.of("annotations", "one key", Load.of(1, 16, Keys.ONE), ways, keepsTheRate(OurPeers.WITH_METRICS)),
-                Row.of("re-entry", "re-entry", ALONE, reentries, noRequest(), timesCurator(1)));
+                Row.of("re-entry", "re-entry", ALONE, reentries, noRequest(), timesCurator(1))
+                        .beside(BarePeers.RE_ENTRY));
     }
 
     private static List<Row> kindRows() {
@@ -111,7 +113,7 @@ public final class Catalog {
 
     private static List<Row> shapeRows() {
         List<Peer> withRedis = plus(MUTEXES, OtherPeers.REDISSON);
-        List<Peer> permits = List.of(OurPeers.PERMIT);
+        List<Peer> permits = List.of(OurPeers.PERMIT, OurPeers.EXCLUSIVE, CuratorPeers.PERMIT);
         Duration millisecond = Duration.ofMillis(1);
         return List.of(
                 Row.of(
@@ -131,9 +133,9 @@ public final class Catalog {
                         List.of(OurPeers.ONE_OF_MANY_PERMITS),
                         staysBusy(Workloads.MANY_PERMITS)),
                 Row.of("permits-10", "4 permits", Load.of(10, 1, Keys.ONE).withWork(millisecond), permits)
-                        .and(requestsAtMost(6)),
+                        .and(requestsWithin(1.25, OurPeers.EXCLUSIVE)),
                 Row.of("permits-200", "4 permits", Load.of(200, 1, Keys.ONE).withWork(millisecond), permits)
-                        .and(requestsAtMost(6)),
+                        .and(requestsWithin(1.25, OurPeers.EXCLUSIVE)),
                 Row.of(
                         "beside-large",
                         "new keys, beside six threads with 1,000 keys each",

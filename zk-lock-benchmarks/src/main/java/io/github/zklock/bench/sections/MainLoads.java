@@ -10,9 +10,11 @@ import static io.github.zklock.bench.report.Target.timesEveryRival;
 import io.github.zklock.bench.load.Keys;
 import io.github.zklock.bench.load.Load;
 import io.github.zklock.bench.load.Peer;
+import io.github.zklock.bench.peers.BarePeers;
 import io.github.zklock.bench.peers.CuratorPeers;
 import io.github.zklock.bench.peers.OtherPeers;
 import io.github.zklock.bench.peers.OurPeers;
+import io.github.zklock.bench.peers.Workloads;
 import java.time.Duration;
 import java.util.List;
 
@@ -38,14 +40,15 @@ final class MainLoads {
         readers = locks.contains(OtherPeers.REDISSON)
                 ? List.of(OurPeers.READ, CuratorPeers.READ, OtherPeers.REDISSON_READ)
                 : List.of(OurPeers.READ, CuratorPeers.READ);
-        // The floor keeps nobody out, so it is a yardstick only where nobody waits.
-        newKeys = Row.of("1x1-new", "new keys", ALONE.withKeys(Keys.NEW), locks).beside(OtherPeers.FLOOR);
+        newKeys = Row.of("1x1-new", "new keys", ALONE.withKeys(Keys.NEW), locks).beside(BarePeers.NEW_KEYS);
         oneKey = Row.of("1x1-one", "one key", ALONE, locks);
         nowAndThen = Row.of("1x1-pause", "one key, 10 ms apart", ALONE.withPause(Duration.ofMillis(10)), locks);
         reads = Row.of("4x1-read", "reads of one key", FOUR, readers);
-        handOver = Row.of("4x1-one", "one key", FOUR, locks);
-        manyNewKeys = Row.of("1x64-new", "new keys", Load.of(1, 64, Keys.NEW), locks);
-        manyKeys = Row.of("4x16-many", "1,000 keys", HOT_KEY.withKeys(Keys.uniform(1000)), locks);
+        handOver = Row.of("4x1-one", "one key", FOUR, locks).beside(BarePeers.ONE_KEY);
+        manyNewKeys =
+                Row.of("1x64-new", "new keys", Load.of(1, 64, Keys.NEW), locks).beside(BarePeers.NEW_KEYS);
+        manyKeys = Row.of("4x16-many", "1,000 keys", HOT_KEY.withKeys(Keys.uniform(Workloads.MANY_KEYS)), locks)
+                .beside(BarePeers.MANY_KEYS);
         hotKey = Row.of("4x16-one", "one key", HOT_KEY, locks);
         work = Row.of("4x16-work", "one key, 1 ms of work", HOT_KEY.withWork(Duration.ofMillis(1)), locks);
     }

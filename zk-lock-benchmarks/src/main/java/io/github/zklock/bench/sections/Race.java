@@ -164,7 +164,7 @@ record Race(String id, String title, Topology topology, double warmUpPart, List<
                 boolean crowd = row.load().totalThreads() > CROWD || oneCallEach.compareTo(SLOW_QUEUE) > 0;
                 Duration time = plan.time().multipliedBy(crowd ? 3 : 1);
                 if (!crowd) {
-                    cell.run(plan.time().dividedBy(4));
+                    cell.settle(plan.time().dividedBy(3));
                 }
                 if (!plan.jfr()) {
                     return undisturbed(name, cell, time);
