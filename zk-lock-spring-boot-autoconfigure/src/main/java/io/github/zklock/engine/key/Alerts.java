@@ -12,7 +12,7 @@ final class Alerts {
     private static final long AFTER = TimeUnit.MILLISECONDS.toNanos(4);
 
     /** Waking the timer for each node would cost a busy instance more than its calls do. */
-    private static final long SHORTEST_REST = TimeUnit.MILLISECONDS.toNanos(4);
+    private static final long SHORTEST_REST = TimeUnit.MILLISECONDS.toNanos(2);
 
     private record Due(KeyQueue key, OwnNode node, boolean waiting, long time) {}
 
@@ -53,7 +53,7 @@ final class Alerts {
             }
         }
         if (!due.isEmpty()) {
-            agenda.at(now + SHORTEST_REST, this::raise);
+            agenda.at(now + Math.max(SHORTEST_REST, due.element().time() - now), this::raise);
         }
     }
 }

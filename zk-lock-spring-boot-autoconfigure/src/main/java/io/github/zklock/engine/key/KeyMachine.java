@@ -276,7 +276,8 @@ final class KeyMachine {
         if (key != null) {
             keyNode.touched(key);
         }
-        if (key != null && key.getNumChildren() == 1 && node.state == State.QUEUED) {
+        // A server that has restarted since the join may hide our node, and count the other.
+        if (key != null && key.getNumChildren() == 1 && node.state == State.QUEUED && !mustListFirst) {
             nodes.move(node, State.HOLDING);
         }
     }

@@ -15,6 +15,7 @@ public final class StackRoom {
     private static final int FEWEST_CALLS_APART = 4;
 
     private static final long SHORTEST_TIME_APART = TimeUnit.MILLISECONDS.toNanos(1);
+    private static final long LONGEST_TIME_APART = TimeUnit.MILLISECONDS.toNanos(100);
     private static final int TIME = 0;
     private static final int CALLS_SINCE = 1;
 
@@ -30,7 +31,9 @@ public final class StackRoom {
     /** The same, but so rarely that it costs a hot key nothing, and a busy instance little of its cache. */
     public void requireNowAndThen(long now) {
         long[] last = proof.get();
-        if (last == null || (++last[CALLS_SINCE] >= FEWEST_CALLS_APART && now - last[TIME] > SHORTEST_TIME_APART)) {
+        if (last == null
+                || now - last[TIME]
+                        > (++last[CALLS_SINCE] < FEWEST_CALLS_APART ? LONGEST_TIME_APART : SHORTEST_TIME_APART)) {
             require();
             proof.set(new long[] {now, 0});
         }

@@ -22,8 +22,8 @@ public final class NoteReader implements Session.Listener {
     /** What all instances together may spend on one note: 5,000 a second. */
     private static final long NANOS_PER_NOTE = TimeUnit.MICROSECONDS.toNanos(200);
 
-    /** A count is out of date by then. */
-    private static final long LONGEST_PAUSE = TimeUnit.SECONDS.toNanos(30);
+    /** A cycle may take two readings, which must fit into the default wait. */
+    private static final long LONGEST_PAUSE = TimeUnit.SECONDS.toNanos(8);
 
     private final Session session;
     private final String folder;

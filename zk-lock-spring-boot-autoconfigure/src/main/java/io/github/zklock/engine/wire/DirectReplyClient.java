@@ -29,7 +29,7 @@ import org.slf4j.LoggerFactory;
  * <p>Only this class and its {@link OpenTransaction} lean on how {@code ClientCnxn} sends and ends a request. Its parent does
  * the same job without.
  */
-final class DirectReplyClient extends SessionClient {
+final class DirectReplyClient extends CountingClient {
 
     private static final Logger log = LoggerFactory.getLogger(DirectReplyClient.class);
 
@@ -48,9 +48,11 @@ final class DirectReplyClient extends SessionClient {
             multi(ops, invalid, null);
             return Wire.Outgoing.GONE;
         }
+        long writesBefore = backgroundWrites();
         MultiResponse response = new MultiResponse();
         send(OpCode.multi, transaction, response, response::getResultList, recipient);
-        return more -> transaction.isOpen() && add(more, transaction);
+        // A release must not pass what its holder has written through this client without waiting.
+        return more -> transaction.isOpen() && backgroundWrites() == writesBefore && add(more, transaction);
     }
 
     @Override

@@ -12,8 +12,8 @@ import org.apache.zookeeper.Watcher.WatcherType;
  * One session's line to ZooKeeper. Paths lie below the chroot.
  *
  * <p>No method blocks, retries, or calls back before it returns. Each request gets one reply, and replies come in the
- * order of the requests, on any thread. A reply may pass a watch event that came before it, but never the news of the
- * connection that it came by.
+ * order of the requests, on any thread. A reply may pass a watch event that came before it, unless it sets a one-time
+ * watch, which that event would then seem to have used up. None passes the news of the connection that it came by.
  */
 public interface Wire {
 

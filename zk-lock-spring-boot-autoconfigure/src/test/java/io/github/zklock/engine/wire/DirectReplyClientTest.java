@@ -2,13 +2,18 @@ package io.github.zklock.engine.wire;
 
 import static io.github.zklock.testbed.Patience.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 
 import io.github.zklock.testbed.Patience;
 import java.util.List;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import org.apache.zookeeper.Op;
+import org.apache.zookeeper.ZooDefs;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class DirectReplyClientTest extends ZooKeeperWireTest {
 
@@ -49,6 +54,33 @@ class DirectReplyClientTest extends ZooKeeperWireTest {
             Wire.Outgoing open = wire.write(List.of(create("/a")), true, reply -> {});
             wire.list("/a", false, reply -> {});
             return open.add(List.of(create("/a/b")));
+        });
+
+        assertThat(added).isFalse();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"create", "setData", "setACL", "delete", "transaction"})
+    void additionPassesNoBackgroundWriteOfTheApplication(String write) {
+        Callable<?> inBackground = () -> switch (write) {
+            case "create" -> client.create().inBackground().forPath("/b");
+            case "setData" -> client.setData().inBackground().forPath("/b");
+            case "setACL" ->
+                client.setACL()
+                        .withACL(ZooDefs.Ids.OPEN_ACL_UNSAFE)
+                        .inBackground()
+                        .forPath("/b");
+            case "delete" -> client.delete().inBackground().forPath("/b");
+            default ->
+                client.transaction()
+                        .inBackground()
+                        .forOperations(client.transactionOp().delete().forPath("/b"));
+        };
+
+        boolean added = whileNothingLeaves(() -> {
+            Wire.Outgoing open = wire.write(List.of(create("/a")), true, reply -> {});
+            assertThatCode(inBackground::call).doesNotThrowAnyException();
+            return open.add(List.of(Op.delete("/a", -1)));
         });
 
         assertThat(added).isFalse();

@@ -19,6 +19,8 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Replies come by two threads of ZooKeeper's client, and must still come once each and in order. */
 @Tag("client")
@@ -33,7 +35,7 @@ abstract class ZooKeeperWireTest {
     private final CompletableFuture<Void> eventThreadMayGoOn = new CompletableFuture<>();
     CuratorFramework outside;
     private Relay relay;
-    private CuratorFramework client;
+    CuratorFramework client;
     Wire wire;
 
     abstract ZooKeeperWire.ClientFactory clients();
@@ -101,6 +103,22 @@ abstract class ZooKeeperWireTest {
         assertThat(replies).isEmpty();
         eventThreadMayGoOn.complete(null);
         awaitReplies("first NONODE", "second OK", "third OK");
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void replyThatSetsAWatchPassesNoEvent(boolean onChildren) throws Exception {
+        threadOfAReply().join();
+        blockEventThread();
+        if (onChildren) {
+            wire.list("/", true, reply -> replies.add("watch " + reply.code()));
+        } else {
+            wire.read("/", true, reply -> replies.add("watch " + reply.code()));
+        }
+        awaitTheSocket();
+        assertThat(replies).isEmpty();
+        eventThreadMayGoOn.complete(null);
+        awaitReplies("watch OK");
     }
 
     @Test

@@ -179,7 +179,9 @@ final class ModelWire implements Wire, Client.Listener {
     private void send(Request request, Consumer<Answer> then) {
         sendUnsent();
         client.send(request, answer -> {
-            boolean maySkip = answer.code() == Code.OK && repliesOnEventThread == 0 && successfulAttempts.isEmpty();
+            boolean setsWatch = request instanceof Request.Read read && read.watcher() != null;
+            boolean maySkip =
+                    !setsWatch && answer.code() == Code.OK && repliesOnEventThread == 0 && successfulAttempts.isEmpty();
             if (maySkip && !dice.oneIn(3)) {
                 mishaps.survives(() -> then.accept(answer));
                 return;
