@@ -14,27 +14,25 @@ final class Caller implements Runnable {
     private final long pauseNanos;
     private final Histogram waits;
     private final LongAdder worked;
-    private final CountDownLatch everybodyReady;
+    private final CountDownLatch yetToCall;
     private long startedAt;
     private long idleSince;
     private long paused;
 
-    Caller(Client client, Load load, Histogram waits, LongAdder worked, CountDownLatch everybodyReady) {
+    Caller(Client client, Load load, Histogram waits, LongAdder worked, CountDownLatch yetToCall) {
         this.client = client;
         this.keys = load.keys();
         this.workNanos = load.work().toNanos();
         this.pauseNanos = load.pause().toNanos();
         this.waits = waits;
         this.worked = worked;
-        this.everybodyReady = everybodyReady;
+        this.yetToCall = yetToCall;
     }
 
     /** Starts this caller's clock, on its own thread, and returns what that thread must close in the end. */
     AutoCloseable enter() throws Exception {
         AutoCloseable outerHold = client.outerHold().call();
-        // A thread that began alone would be granted a kept key a thousand times before its first rival came.
-        everybodyReady.countDown();
-        everybodyReady.await();
+        leadIn();
         startedAt = System.nanoTime();
         idleSince = startedAt;
         return outerHold;
@@ -68,6 +66,19 @@ final class Caller implements Runnable {
         waits.recordValue(grantedAt - idleSince);
         if (workNanos > 0) {
             worked.add(sleep(grantedAt, workNanos) - grantedAt);
+        }
+    }
+
+    /**
+     * Calls off the clock until every rival has had a turn. The first to begin may still keep the key from the last run,
+     * and would be granted it a thousand times before it heard of the others.
+     */
+    private void leadIn() throws Exception {
+        for (boolean first = true; yetToCall.getCount() > 0; first = false) {
+            client.calls().call(keys.next(), () -> {});
+            if (first) {
+                yetToCall.countDown();
+            }
         }
     }
 

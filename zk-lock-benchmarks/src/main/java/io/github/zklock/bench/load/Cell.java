@@ -31,6 +31,7 @@ public final class Cell implements AutoCloseable {
 
     private static final long LONGEST_WAIT_NANOS = Duration.ofMinutes(10).toNanos();
     private static final int DIGITS = 2;
+    private static final int FEW_THREADS = 4;
     private static final int MOST_SETTLING_STEPS = 12;
 
     /** The part of the time that a compiler at rest may still work. */
@@ -84,10 +85,11 @@ public final class Cell implements AutoCloseable {
                 .limit(clients.size())
                 .toList();
         LongAdder worked = new LongAdder();
-        CountDownLatch ready = new CountDownLatch(load.totalThreads());
+        boolean fewRivals = load.clients() > 1 && load.totalThreads() <= FEW_THREADS;
+        CountDownLatch yetToCall = new CountDownLatch(fewRivals ? load.totalThreads() : 0);
         List<Caller> callers = IntStream.range(0, load.totalThreads())
                 .map(load::clientOf)
-                .mapToObj(client -> new Caller(clients.get(client), shape, waits.get(client), worked, ready))
+                .mapToObj(client -> new Caller(clients.get(client), shape, waits.get(client), worked, yetToCall))
                 .toList();
         LockBenchmark.callers = callers;
         Counters before = site.counters();
