@@ -157,6 +157,7 @@ final class Lookout {
             places.put(queue.get(i).name(), i);
         }
         long lastAtFront = lastAtFront(queue);
+        int holders = QueueOrder.holders(queue);
         boolean first = true;
         for (OwnNode contender : List.copyOf(nodes.contenders)) {
             Integer index = contender.hasPlace() ? places.get(contender.name) : null;
@@ -165,7 +166,7 @@ final class Lookout {
             }
             if (queue.get(index).sequence() <= lastAtFront) {
                 nodes.move(contender, State.HOLDING);
-                passBaton(contender, queue, index);
+                passBaton(contender, queue, index, index >= holders);
             } else if (contender.kind.permits() == 1 && !nodes.leaving.isEmpty()) {
                 // It may only be behind a node that we are about to delete.
                 listAgain();
@@ -196,9 +197,13 @@ final class Lookout {
     }
 
     /** Whoever watches this node stood {@link NodeMark#BATON_REACH} places behind it, and may have moved up since. */
-    private void passBaton(OwnNode granted, List<LockNode> queue, int index) {
+    private void passBaton(OwnNode granted, List<LockNode> queue, int index, boolean seemsToWait) {
         if (granted.mark() != NodeMark.BATON) {
             return;
+        }
+        if (seemsToWait && index + NodeMark.BATON_REACH >= queue.size()) {
+            // It has the permit of a node of ours that is still listed, so somebody who joins now may await its baton.
+            granted.makeFirm();
         }
         int end = Math.min(queue.size(), index + 1 + NodeMark.BATON_REACH);
         for (LockNode behind : queue.subList(index + 1, end)) {

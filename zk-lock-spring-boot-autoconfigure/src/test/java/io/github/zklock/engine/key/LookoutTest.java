@@ -35,6 +35,17 @@ class LookoutTest {
         assertThat(lookout.listing(false).watch()).isTrue();
     }
 
+    @Test
+    void nodeThatTakesALeavingOnesPermitPassesTheBatonToWhoeverJoinsLater() {
+        own(2, State.LEAVING);
+        OwnNode granted = own(3, State.QUEUED);
+
+        lookout.place(queue.subList(0, 5), 0);
+
+        assertThat(granted.state).isEqualTo(State.HOLDING);
+        assertThat(granted.needsReseating()).isTrue();
+    }
+
     private OwnNode own(int place, State state) {
         nodes.contendWith(nodes.contenders.size() + 1, PERMIT, NodeMark.BATON);
         OwnNode node = nodes.contenders.get(nodes.contenders.size() - 1);
