@@ -10,7 +10,7 @@ import org.apache.zookeeper.OpResult;
 import org.apache.zookeeper.ZooKeeper;
 import org.jspecify.annotations.Nullable;
 
-/** Groups a bare client's writes as zk-lock does: two transactions are under way, and the rest gather. */
+/** Groups a bare client's writes: two transactions are under way, and the rest gather. */
 final class BareWrites {
 
     private static final int MAX_IN_FLIGHT = 2;

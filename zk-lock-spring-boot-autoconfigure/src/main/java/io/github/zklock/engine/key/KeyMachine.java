@@ -273,11 +273,12 @@ final class KeyMachine {
     /** Unless it grants the key, a listing follows. {@code key} is {@code null} if the write failed or was lost. */
     void recounted(OwnNode node, @Nullable Stat key) {
         underWay--;
-        if (key != null) {
-            keyNode.touched(key);
+        if (key == null) {
+            return;
         }
+        keyNode.touched(key);
         // A server that has restarted since the join may hide our node, and count the other.
-        if (key != null && key.getNumChildren() == 1 && node.state == State.QUEUED && !mustListFirst) {
+        if (key.getNumChildren() == 1 && node.state == State.QUEUED && !mustListFirst) {
             nodes.move(node, State.HOLDING);
         }
     }

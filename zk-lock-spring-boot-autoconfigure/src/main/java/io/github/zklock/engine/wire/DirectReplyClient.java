@@ -26,8 +26,8 @@ import org.slf4j.LoggerFactory;
  * A ZooKeeper client that can hand over a reply on the thread that reads the socket. The usual way, through the event
  * thread, wakes one more thread for each reply, which costs a lone caller an eighth of its speed.
  *
- * <p>Only this class and its {@link OpenTransaction} lean on how {@code ClientCnxn} sends and ends a request. Its parent does
- * the same job without.
+ * <p>Only this class and its {@link OpenTransaction} lean on how {@code ClientCnxn} sends and ends a request.
+ * {@link SessionClient} does the same job without.
  */
 final class DirectReplyClient extends CountingClient {
 
