@@ -1,5 +1,7 @@
 package io.github.zklock.engine.session;
 
+import static io.github.zklock.engine.wire.Wire.NO_DATA;
+
 import io.github.zklock.engine.runtime.Clock;
 import io.github.zklock.engine.runtime.Outbox;
 import io.github.zklock.engine.wire.Connector;
@@ -92,7 +94,7 @@ final class Heartbeat implements Session.Listener {
             refuse(Unavailable.aclProviderFailed(e));
             return;
         }
-        session.write(List.of(Op.create(path, new byte[0], acl, CreateMode.PERSISTENT)), reply -> {
+        session.write(List.of(Op.create(path, NO_DATA, acl, CreateMode.PERSISTENT)), reply -> {
             String parent = ZKPaths.getPathAndNode(path).getPath();
             switch (reply.code()) {
                 case OK, NODEEXISTS -> beat();

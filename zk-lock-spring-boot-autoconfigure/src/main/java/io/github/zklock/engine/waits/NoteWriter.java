@@ -1,5 +1,7 @@
 package io.github.zklock.engine.waits;
 
+import static io.github.zklock.engine.wire.Wire.NO_DATA;
+
 import io.github.zklock.engine.format.Text;
 import io.github.zklock.engine.format.WaitNote;
 import io.github.zklock.engine.format.WaitNote.DatedWait;
@@ -41,8 +43,6 @@ public final class NoteWriter implements Session.Listener {
 
     /** An instance that is in a long queue will soon have another note, so the folder is left for this long. */
     private static final long TIDY_AFTER = TimeUnit.SECONDS.toMillis(1);
-
-    private static final byte[] NO_DATA = {};
 
     /** What the next write must create, as far as we know. A wrong guess costs a write. */
     private enum Missing {

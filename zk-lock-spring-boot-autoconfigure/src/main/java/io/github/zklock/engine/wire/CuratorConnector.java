@@ -158,7 +158,7 @@ public final class CuratorConnector implements Connector {
     public Code createChroot() {
         try (CuratorFramework outside = newClient(settings.connectString().split("/", 2)[0])) {
             outside.start();
-            outside.usingNamespace(null).create().creatingParentsIfNeeded().forPath(settings.chroot(), new byte[0]);
+            outside.usingNamespace(null).create().creatingParentsIfNeeded().forPath(settings.chroot(), Wire.NO_DATA);
             return Code.OK;
         } catch (KeeperException e) {
             return e.code();

@@ -17,6 +17,8 @@ import org.apache.zookeeper.Watcher.WatcherType;
  */
 public interface Wire {
 
+    byte[] NO_DATA = {};
+
     /** A fraction of the quickest write's round trip. */
     long LONGEST_LINGER = TimeUnit.MICROSECONDS.toNanos(100);
 

@@ -1,5 +1,7 @@
 package io.github.zklock.job.claim;
 
+import static io.github.zklock.engine.wire.Wire.NO_DATA;
+
 import io.github.zklock.engine.format.KeyPaths;
 import io.github.zklock.engine.format.Text;
 import io.github.zklock.engine.wire.Content;
@@ -50,8 +52,6 @@ public final class JobNode {
         /** It may or may not have happened. */
         UNKNOWN
     }
-
-    private static final byte[] NO_DATA = new byte[0];
 
     private final Access access;
     private final String path;
