@@ -31,12 +31,14 @@ public final class StackRoom {
     /** The same, but so rarely that it costs a hot key nothing, and a busy instance little of its cache. */
     public void requireNowAndThen(long now) {
         long[] last = proof.get();
-        if (last == null
-                || now - last[TIME]
-                        > (++last[CALLS_SINCE] < FEWEST_CALLS_APART ? LONGEST_TIME_APART : SHORTEST_TIME_APART)) {
+        if (last == null || isDue(now - last[TIME], ++last[CALLS_SINCE])) {
             require();
             proof.set(new long[] {now, 0});
         }
+    }
+
+    private static boolean isDue(long timeSince, long callsSince) {
+        return timeSince > (callsSince < FEWEST_CALLS_APART ? LONGEST_TIME_APART : SHORTEST_TIME_APART);
     }
 
     /** Sums and exclusive ors cannot be regrouped, so each frame must keep all the values until the call returns. */
