@@ -13,7 +13,7 @@ import io.github.zklock.engine.call.CallerThread;
 import io.github.zklock.engine.call.Grant;
 import io.github.zklock.engine.claim.Claim;
 import io.github.zklock.engine.claim.ClaimDesk;
-import io.github.zklock.engine.claim.Claims;
+import io.github.zklock.engine.claim.Reserved;
 import io.github.zklock.engine.format.ClaimName;
 import io.github.zklock.engine.format.ClaimRecord;
 import io.github.zklock.engine.format.Text;
@@ -62,7 +62,7 @@ public final class ZkReservations implements Reservations {
                 .map(made -> reservationOf(made.id(), made.claim()));
     }
 
-    private Optional<Claims.Reserved> reserveThroughQueue(LockRequest request, String key, long millis) {
+    private Optional<Reserved> reserveThroughQueue(LockRequest request, String key, long millis) {
         List<Grant> grants;
         try {
             grants = engine.acquire(request.claims(), Duration.ZERO, new CallerThread(), false);

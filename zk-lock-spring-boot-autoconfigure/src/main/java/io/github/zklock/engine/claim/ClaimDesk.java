@@ -51,15 +51,15 @@ public final class ClaimDesk {
     }
 
     /** Releases {@code grant}, which is exclusive, and puts a reservation in its place. */
-    public CompletableFuture<Claims.Reserved> reserve(Grant grant, String askedKey, long millis) {
-        CompletableFuture<Claims.Reserved> result = new CompletableFuture<>();
+    public CompletableFuture<Reserved> reserve(Grant grant, String askedKey, long millis) {
+        CompletableFuture<Reserved> result = new CompletableFuture<>();
         claims.run(all -> all.reserve(grant, askedKey, millis, completing(result), failing(result, grant.key())));
         return result;
     }
 
     /** Reserves {@code key} in one round trip if it has no node. If the answer is empty, the key may still be free. */
-    public CompletableFuture<Optional<Claims.Reserved>> reserveIfFree(String key, String askedKey, long millis) {
-        CompletableFuture<Optional<Claims.Reserved>> result = new CompletableFuture<>();
+    public CompletableFuture<Optional<Reserved>> reserveIfFree(String key, String askedKey, long millis) {
+        CompletableFuture<Optional<Reserved>> result = new CompletableFuture<>();
         claims.run(all -> all.reserveIfFree(key, askedKey, millis, completing(result), failing(result, key)));
         return result;
     }

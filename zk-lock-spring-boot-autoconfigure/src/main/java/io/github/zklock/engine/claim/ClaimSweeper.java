@@ -1,5 +1,7 @@
 package io.github.zklock.engine.claim;
 
+import static io.github.zklock.engine.wire.Wire.NO_DATA;
+
 import io.github.zklock.engine.claim.Errands.Errand;
 import io.github.zklock.engine.format.ClaimName;
 import io.github.zklock.engine.runtime.Clock;
@@ -130,7 +132,7 @@ final class ClaimSweeper {
             return;
         }
         Runnable next = () -> sweepNext(errand, shelves);
-        errand.write(List.of(Op.setData(shelf.path(), Ledger.NO_DATA, shelf.version())), taken -> {
+        errand.write(List.of(Op.setData(shelf.path(), NO_DATA, shelf.version())), taken -> {
             if (!taken.isOk()) {
                 next.run();
                 return;

@@ -1,17 +1,19 @@
 package io.github.zklock.engine.claim;
 
+import static io.github.zklock.engine.wire.Wire.NO_DATA;
+
 import io.github.zklock.engine.claim.Errands.Errand;
 import io.github.zklock.engine.format.ClaimName;
 import io.github.zklock.engine.format.ClaimRecord;
 import io.github.zklock.engine.format.NodeMark;
 import io.github.zklock.engine.key.KeyTable;
-import io.github.zklock.engine.runtime.Clock;
 import io.github.zklock.engine.session.GroupCommit;
-import io.github.zklock.engine.session.Session;
 import io.github.zklock.engine.session.Unavailable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Consumer;
 import org.apache.zookeeper.CreateMode;
 import org.apache.zookeeper.KeeperException.Code;
 import org.apache.zookeeper.Op;
@@ -27,29 +29,14 @@ import org.jspecify.annotations.Nullable;
  */
 final class DirectReservation implements GroupCommit.Write {
 
-    /** What all such reservations of an engine use. */
-    record Setting(Session session, Errands errands, Ledger ledger, KeyTable keys, Clock clock) {}
-
-    interface Listener {
-
-        /** It exists. Its caller still waits if {@code errand} has not ended. */
-        void made(Claim claim, long sentAt, Errand errand);
-
-        /** It does not exist and never will. The key may yet be free, which only its queue can tell. */
-        void notMade();
-
-        void failed(Unavailable why);
-
-        /** It may exist or yet be made, though its caller has been told of a failure. */
-        void leftInDoubt();
-    }
-
-    private final Setting setting;
+    private final ClaimMaker maker;
+    private final KeyTable keys;
+    private final String id;
     private final ClaimName name;
     private final ClaimRecord record;
     private final List<ACL> keyAcl;
     private final NewClaim.Acls acls;
-    private final Listener listener;
+    private final Consumer<Optional<Reserved>> then;
     private final long session;
 
     private @Nullable Errand errand;
@@ -59,29 +46,35 @@ final class DirectReservation implements GroupCommit.Write {
     private boolean failed;
     private long sentAt;
 
-    /** The session is ready. */
+    /**
+     * The session is ready. Throws whatever the application's ACL provider does.
+     *
+     * @param then gets nothing if it does not exist and never will. The key may yet be free, which only its queue can tell.
+     */
     DirectReservation(
-            Setting setting,
+            ClaimMaker maker,
+            KeyTable keys,
+            String id,
             ClaimName name,
             ClaimRecord record,
-            List<ACL> keyAcl,
-            NewClaim.Acls acls,
-            Listener listener) {
-        this.setting = setting;
+            Consumer<Optional<Reserved>> then) {
+        this.maker = maker;
+        this.keys = keys;
+        this.id = id;
         this.name = name;
         this.record = record;
-        this.keyAcl = keyAcl;
-        this.acls = acls;
-        this.listener = listener;
-        this.session = setting.session().id();
+        this.keyAcl = maker.aclOfKey(record.key());
+        this.acls = maker.aclsOf(name, record);
+        this.then = then;
+        this.session = maker.session.id();
     }
 
-    void start() {
-        setting.errands().start(this::attempt, why -> {
+    void start(Consumer<Unavailable> onFailure) {
+        maker.errands.start(this::attempt, why -> {
             failed = true;
-            listener.failed(why);
+            onFailure.accept(why);
             if (!ops.isEmpty()) {
-                listener.leftInDoubt();
+                leftInDoubt();
             }
         });
     }
@@ -92,10 +85,10 @@ final class DirectReservation implements GroupCommit.Write {
             submit();
             return;
         }
-        setting.ledger().look(self, List.of(name), seen -> {
+        maker.ledger.look(self, List.of(name), seen -> {
             if (!seen.claims().isEmpty()) {
-                listener.made(seen.claims().get(0), sentAt, self);
-            } else if (setting.session().id() == session) {
+                made(seen.claims().get(0));
+            } else if (maker.session.id() == session) {
                 giveUp();
             } else {
                 // A session that only we have given up may still commit its write.
@@ -105,16 +98,15 @@ final class DirectReservation implements GroupCommit.Write {
     }
 
     private void submit() {
-        Ledger ledger = setting.ledger();
-        sentAt = setting.clock().now();
+        Ledger ledger = maker.ledger;
+        sentAt = maker.clock.now();
         ops = new ArrayList<>();
-        ops.add(Op.create(keyPath(), Ledger.NO_DATA, keyAcl, CreateMode.CONTAINER));
-        ops.addAll(NewClaim.seat(
-                ledger.nodeOf(record), NodeMark.FIRM.addTo(setting.keys().instanceData()), acls.node()));
+        ops.add(Op.create(keyPath(), NO_DATA, keyAcl, CreateMode.CONTAINER));
+        ops.addAll(NewClaim.seat(ledger.nodeOf(record), NodeMark.FIRM.addTo(keys.instanceData()), acls.node()));
         byte[] data = record.encode();
         ops.add(Op.create(ledger.recordOf(name), data, acls.record(), CreateMode.PERSISTENT));
-        bytes = GroupCommit.bytesOf(ops) + setting.keys().instanceData().length + data.length;
-        setting.errands().submit(this);
+        bytes = GroupCommit.bytesOf(ops) + keys.instanceData().length + data.length;
+        maker.errands.submit(this);
     }
 
     @Override
@@ -129,7 +121,7 @@ final class DirectReservation implements GroupCommit.Write {
 
     @Override
     public String keyPath() {
-        return setting.ledger().keyPath(record.key());
+        return maker.ledger.keyPath(record.key());
     }
 
     @Override
@@ -149,14 +141,14 @@ final class DirectReservation implements GroupCommit.Write {
     public void succeeded(List<OpResult> results) {
         // One transaction made the key's node and the record, so they have the same zxid, time and version.
         Stat created = ((OpResult.CreateResult) results.get(0)).getStat();
-        setting.keys().nodeWasMade(record.key(), created);
-        listener.made(Claim.of(name, record, created), sentAt, errand());
+        keys.nodeWasMade(record.key(), created);
+        made(Claim.of(name, record, created));
     }
 
     @Override
     public void lost() {
         if (failed) {
-            listener.leftInDoubt();
+            leftInDoubt();
         } else {
             errand().again();
         }
@@ -167,21 +159,28 @@ final class DirectReservation implements GroupCommit.Write {
         if (failed) {
             return;
         }
-        if (code == Code.NONODE
-                && culprit == ops.size() - 1
-                && !madeShelf
-                && setting.session().isReady()) {
+        if (code == Code.NONODE && culprit == ops.size() - 1 && !madeShelf && maker.session.isReady()) {
             madeShelf = true;
-            NewClaim.makeShelf(setting.session(), setting.ledger(), name, acls);
+            NewClaim.makeShelf(maker.session, maker.ledger, name, acls);
             submit();
         } else {
             giveUp();
         }
     }
 
+    private void made(Claim claim) {
+        maker.reserved(new Reserved(id, claim), sentAt, errand(), reserved -> then.accept(Optional.of(reserved)));
+    }
+
+    /** It may exist or yet be made, though its caller has been told of a failure. */
+    private void leftInDoubt() {
+        maker.mayHaveMade();
+        maker.discardNowAndLater(id);
+    }
+
     private void giveUp() {
         errand().end();
-        listener.notMade();
+        then.accept(Optional.empty());
     }
 
     private Errand errand() {

@@ -1,5 +1,7 @@
 package io.github.zklock.engine.claim;
 
+import static io.github.zklock.engine.wire.Wire.NO_DATA;
+
 import io.github.zklock.engine.claim.Errands.Errand;
 import io.github.zklock.engine.format.ClaimName;
 import io.github.zklock.engine.format.ClaimRecord;
@@ -17,8 +19,6 @@ import org.apache.zookeeper.OpResult;
 
 /** Reads and writes the records of claims. Only the time of a write that it has just made tells it the time. */
 final class Ledger {
-
-    static final byte[] NO_DATA = {};
 
     /** So many records with the longest keys fit into one reply, and their paths into one write. */
     static final int BATCH = 40;

@@ -1,5 +1,7 @@
 package io.github.zklock.engine.claim;
 
+import static io.github.zklock.engine.wire.Wire.NO_DATA;
+
 import io.github.zklock.engine.format.ClaimName;
 import io.github.zklock.engine.format.ClaimRecord;
 import io.github.zklock.engine.key.Heir;
@@ -90,7 +92,7 @@ final class NewClaim implements Heir {
         String path = ledger.recordOf(name);
         List<Op> ops = new ArrayList<>(seat(ledger.nodeOf(record), nodeData, acls.node()));
         // Only a change of data tells its time.
-        ops.add(Op.create(path, Ledger.NO_DATA, acls.record(), CreateMode.PERSISTENT));
+        ops.add(Op.create(path, NO_DATA, acls.record(), CreateMode.PERSISTENT));
         ops.add(Op.setData(path, record.encode(), -1));
         return ops;
     }
@@ -98,7 +100,7 @@ final class NewClaim implements Heir {
     /** A server that replays these three lists the node, even if its snapshot had hidden it. */
     static List<Op> seat(String node, byte[] data, List<ACL> acl) {
         return List.of(
-                Op.create(node, Ledger.NO_DATA, acl, CreateMode.PERSISTENT),
+                Op.create(node, NO_DATA, acl, CreateMode.PERSISTENT),
                 Op.delete(node, -1),
                 Op.create(node, data, acl, CreateMode.PERSISTENT));
     }
@@ -130,6 +132,6 @@ final class NewClaim implements Heir {
     }
 
     private static void create(Session session, String path, List<ACL> acl) {
-        session.write(List.of(Op.create(path, Ledger.NO_DATA, acl, CreateMode.PERSISTENT)), reply -> {});
+        session.write(List.of(Op.create(path, NO_DATA, acl, CreateMode.PERSISTENT)), reply -> {});
     }
 }

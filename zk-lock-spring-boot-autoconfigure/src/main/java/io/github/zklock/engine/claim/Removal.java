@@ -1,5 +1,7 @@
 package io.github.zklock.engine.claim;
 
+import static io.github.zklock.engine.wire.Wire.NO_DATA;
+
 import io.github.zklock.engine.claim.Errands.Errand;
 import io.github.zklock.engine.format.ClaimName;
 import io.github.zklock.engine.session.Unavailable;
@@ -121,7 +123,7 @@ final class Removal {
             case DELETE_RECORD -> Op.delete(ledger.recordOf(claim.name()), claim.version());
             case DELETE_NODE -> Op.delete(ledger.nodeOf(claim.record()), -1);
             // It does not outlast the transaction, so nobody meets its ACL.
-            case CREATE_TURN -> Op.create(turnOf(claim), Ledger.NO_DATA, Ids.OPEN_ACL_UNSAFE, CreateMode.PERSISTENT);
+            case CREATE_TURN -> Op.create(turnOf(claim), NO_DATA, Ids.OPEN_ACL_UNSAFE, CreateMode.PERSISTENT);
             case DELETE_TURN -> Op.delete(turnOf(claim), -1);
         };
     }

@@ -3,7 +3,7 @@ package io.github.zklock.simulation.world;
 import io.github.zklock.LockRequest;
 import io.github.zklock.engine.claim.Claim;
 import io.github.zklock.engine.claim.ClaimDesk;
-import io.github.zklock.engine.claim.Claims;
+import io.github.zklock.engine.claim.Reserved;
 import io.github.zklock.engine.format.ClaimName;
 import io.github.zklock.simulation.rules.Call;
 import io.github.zklock.simulation.time.Agenda;
@@ -18,7 +18,7 @@ public final class Booking {
 
     private final World world;
     private final List<Caller> running = new ArrayList<>();
-    private Claims.Reserved made;
+    private Reserved made;
     private Call attempt;
     private boolean answered;
     private Runnable onAnswer = () -> {};
@@ -64,8 +64,7 @@ public final class Booking {
         });
     }
 
-    private void answeredDirectly(
-            Application on, Duration length, Optional<Claims.Reserved> reserved, Throwable failure) {
+    private void answeredDirectly(Application on, Duration length, Optional<Reserved> reserved, Throwable failure) {
         Call direct = attempt;
         LockRequest.Claim claim = direct.firstClaim();
         if (direct.isOver()) {

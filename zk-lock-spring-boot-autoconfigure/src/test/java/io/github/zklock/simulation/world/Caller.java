@@ -9,7 +9,7 @@ import io.github.zklock.LockUnavailableException;
 import io.github.zklock.engine.EngineCore;
 import io.github.zklock.engine.call.CallerThread;
 import io.github.zklock.engine.call.Grant;
-import io.github.zklock.engine.claim.Claims;
+import io.github.zklock.engine.claim.Reserved;
 import io.github.zklock.simulation.rules.Call;
 import io.github.zklock.simulation.rules.Call.Seat;
 import io.github.zklock.simulation.rules.Call.State;
@@ -100,7 +100,7 @@ public final class Caller {
     }
 
     /** Puts a reservation in the place of its grant. */
-    void reserve(Duration length, Consumer<Claims.Reserved> made) {
+    void reserve(Duration length, Consumer<Reserved> made) {
         referee.moves(call, State.RELEASING);
         Grant grant = grants.get(0);
         var unused = engine.claims()
