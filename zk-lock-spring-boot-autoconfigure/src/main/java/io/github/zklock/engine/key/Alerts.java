@@ -14,13 +14,20 @@ final class Alerts {
     /** Waking the timer for each node would cost a busy instance more than its calls do. */
     private static final long SHORTEST_REST = TimeUnit.MILLISECONDS.toNanos(2);
 
-    private record Due(KeyQueue key, OwnNode node, boolean waiting, long time) {}
+    private record Due(KeyQueue key, OwnNode node, boolean waiting, long time) {
+
+        boolean isOver(long now) {
+            return now - time >= 0 || node.state == State.GONE || node.state == State.LEAVING;
+        }
+    }
 
     private final Agenda agenda;
     private final Clock clock;
 
-    /** The agenda has an entry for as long as this is not empty. */
     private ArrayDeque<Due> due = new ArrayDeque<>();
+
+    /** Whether the agenda has an entry of ours, which is never later than a new node's time. */
+    private boolean scheduled;
 
     Alerts(Agenda agenda, Clock clock) {
         this.agenda = agenda;
@@ -29,8 +36,8 @@ final class Alerts {
 
     /** {@code node} has just begun to wait or to hold. */
     void add(KeyQueue key, OwnNode node, long now) {
-        if (due.isEmpty()) {
-            agenda.at(now + AFTER, this::raise);
+        if (!scheduled) {
+            raiseAt(now + AFTER);
         }
         due.add(new Due(key, node, node.state == State.WAITING, now + AFTER));
     }
@@ -38,11 +45,14 @@ final class Alerts {
     /** Call this when the agenda has been cleared. */
     void forgetAll() {
         due = new ArrayDeque<>();
+        scheduled = false;
     }
 
     private void raise() {
         long now = clock.now();
-        for (Due first = due.peek(); first != null && now - first.time() >= 0; first = due.peek()) {
+        boolean moreAreLikely = !due.isEmpty() && now - due.getLast().time() < 0;
+        scheduled = false;
+        for (Due first = due.peek(); first != null && first.isOver(now); first = due.peek()) {
             due.remove();
             State state = first.node().state;
             if (first.waiting()
@@ -53,7 +63,14 @@ final class Alerts {
             }
         }
         if (!due.isEmpty()) {
-            agenda.at(now + Math.max(SHORTEST_REST, due.element().time() - now), this::raise);
+            raiseAt(now + Math.max(SHORTEST_REST, due.element().time() - now));
+        } else if (moreAreLikely) {
+            raiseAt(now + AFTER);
         }
+    }
+
+    private void raiseAt(long time) {
+        scheduled = true;
+        agenda.at(time, this::raise);
     }
 }
