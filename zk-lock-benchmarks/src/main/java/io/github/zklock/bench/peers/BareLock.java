@@ -31,6 +31,7 @@ import org.jspecify.annotations.Nullable;
 final class BareLock implements AutoCloseable {
 
     static final String ROOT = "/locks";
+    static final String CLOCK = ROOT + "/%clock";
 
     private static final byte[] NO_DATA = {};
     private static final byte[] NODE_DATA =
@@ -89,7 +90,7 @@ final class BareLock implements AutoCloseable {
     void onFollowedKey(long key, Runnable body) {
         String path = path(key);
         String node =
-                pathOf(writes.commit(join(path), Op.setData(path, NO_DATA, -1)).get(0));
+                pathOf(writes.commit(join(path), Op.setData(CLOCK, NO_DATA, -1)).get(0));
         followersNode = node;
         follower = Thread.currentThread();
         while (!isFirstInLine()) {

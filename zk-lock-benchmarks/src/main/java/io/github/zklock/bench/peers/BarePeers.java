@@ -51,7 +51,7 @@ public final class BarePeers {
             CuratorFramework curator = CuratorPeers.connect(site, number);
             BareLock lock = new BareLock(curator.getZookeeperClient().getZooKeeper());
             if (number == 0) {
-                curator.create().forPath(BareLock.ROOT);
+                curator.create().creatingParentsIfNeeded().forPath(BareLock.CLOCK);
                 lock.createKeys(Workloads.neighbours(0, keysWithNodes));
             }
             return opener.open(lock, () -> {

@@ -56,7 +56,7 @@ public record LockNode(String name, long sequence, @Nullable LockKind kind) {
     }
 
     /** The lock node of that name; {@code null} for any other child of a key. */
-    static @Nullable LockNode parse(String name) {
+    public static @Nullable LockNode parse(String name) {
         int start = name.length() - DIGITS;
         if (start < 0) {
             return null;

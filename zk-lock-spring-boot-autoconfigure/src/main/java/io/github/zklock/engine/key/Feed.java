@@ -4,12 +4,8 @@ import io.github.zklock.LockKind;
 import io.github.zklock.LockMode;
 import io.github.zklock.engine.format.ClaimName;
 import io.github.zklock.engine.format.LockNode;
-import io.github.zklock.engine.format.QueueOrder;
 import io.github.zklock.engine.wire.Reply;
-import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
 import org.apache.zookeeper.KeeperException.Code;
 import org.apache.zookeeper.Watcher.Event.EventType;
 import org.jspecify.annotations.Nullable;
@@ -18,9 +14,7 @@ import org.jspecify.annotations.Nullable;
  * A persistent watch on a key that a few instances pass round and round. Its events tell a contender its place and its
  * turn, which saves a listing and three watches for each hand-over.
  *
- * <p>Events may have been missed, so the feed is believed only if it names as many nodes ahead as the join's reply has
- * counted. If it then still lacks a node, it has a dead one instead, whose deletion it never sees. Whatever else is
- * unusual makes it let go of the contender, which lists as any other does.
+ * <p>Whatever is unusual makes it let go of the contender, which lists as any other does.
  */
 final class Feed {
 
@@ -32,19 +26,18 @@ final class Feed {
     /** Everybody hears of every change, so a longer queue is cheaper to watch node by node. */
     private static final int LONGEST_QUEUE = 6;
 
-    private static final int MOST_NAMES = 64;
+    private static final int MOST_ARRIVALS = 64;
 
     /** So many joins in a row open a feed that would have served them, or close one that has not. */
     private static final int JOINS_TO_DECIDE = 4;
 
     private static final int HIGHEST_BAR = 1024;
-    private static final int UNKNOWN = -1;
 
     private final Servers servers;
-    private final Set<String> children = new HashSet<>();
 
     private boolean wanted;
-    private int bar = JOINS_TO_DECIDE;
+    private int bar;
+    private long served;
 
     /** Counts toward {@link #JOINS_TO_DECIDE}. */
     private int joins;
@@ -55,19 +48,22 @@ final class Feed {
     private boolean underWay;
     private boolean inDoubt;
 
-    /** Whether a listing has been sent since the watch was, and since its last gap. The events build on that. */
-    private boolean based;
+    /** Our latest join, until its creation is seen. */
+    private @Nullable OwnNode joining;
 
+    /** How many nodes were seen created since our own last one. */
+    private int arrivals;
+
+    private @Nullable Lap lap;
     private @Nullable OwnNode follower;
 
     /** The nodes in the follower's way, once its own creation has been seen. */
     private @Nullable List<String> ahead;
 
-    private int seenAhead;
-    private int countedAhead;
-
-    Feed(Servers servers) {
+    /** One that {@link #hasPaid} when its key was last in use opens for the first join that it would have served. */
+    Feed(Servers servers, boolean paidLastTime) {
         this.servers = servers;
+        this.bar = paidLastTime ? 1 : JOINS_TO_DECIDE;
     }
 
     // The watch.
@@ -81,7 +77,6 @@ final class Feed {
         }
         // The client forgets a watch only when a server has removed it, so one in doubt is first set again.
         open = wanted || inDoubt;
-        based = false;
         underWay = true;
         inDoubt = false;
         return new KeyRequest.Follow(open);
@@ -91,7 +86,7 @@ final class Feed {
         underWay = false;
         if (reply.isLost()) {
             inDoubt = true;
-            based = false;
+            forgetEvents();
         } else if (open && reply.code() != Code.OK) {
             servers.refuseFeeds = true;
             close();
@@ -101,8 +96,7 @@ final class Feed {
     /** Events have been missed, and the client does not tell us if the server refuses to set the watch again. */
     void reconnected() {
         inDoubt |= open;
-        based = false;
-        letGo();
+        forgetEvents();
     }
 
     void sessionEnded() {
@@ -116,32 +110,45 @@ final class Feed {
         return !wanted && !open && !underWay && !inDoubt;
     }
 
+    boolean hasPaid() {
+        return served >= JOINS_TO_DECIDE;
+    }
+
     // The contender.
 
     /** The join of {@code node} is about to be sent. Its event may come before its reply. */
     void follow(OwnNode node) {
         letGo();
-        if (wanted && based && node.kind.equals(LockKind.EXCLUSIVE)) {
-            follower = node;
-            countedAhead = UNKNOWN;
+        if (wanted && open && node.kind.equals(LockKind.EXCLUSIVE)) {
+            joining = node;
+            follower = lap != null && lap.beganAtTheFront() ? node : null;
         }
+    }
+
+    /** Whether the follower is about to wait behind others, so that a count of them would tell it nothing. */
+    boolean foreseesWait() {
+        return follower != null && lap != null && lap.hasOthers();
     }
 
     /** The reply to a join has counted the key's children. Only {@code patient} callers can do without a listing. */
     void joined(OwnNode node, int count, boolean patient) {
-        countedAhead = count - 1;
-        checkCount();
-        if (!wanted) {
+        if (wanted) {
+            joinedUncounted();
+        } else {
             boolean wouldServe = patient && node.kind.equals(LockKind.EXCLUSIVE) && count > 1 && count <= LONGEST_QUEUE;
             joins = wouldServe ? joins + 1 : 0;
             wanted = joins >= bar && !servers.refuseFeeds;
             joins = wanted ? 0 : joins;
-        } else if (++joins > JOINS_TO_DECIDE) {
+        }
+        if (count == 1) {
+            letGo();
+        }
+    }
+
+    void joinedUncounted() {
+        if (wanted && ++joins > JOINS_TO_DECIDE) {
             bar = Math.min(HIGHEST_BAR, 4 * bar);
             close();
-        }
-        if (count == 1 || count > LONGEST_QUEUE) {
-            letGo();
         }
     }
 
@@ -155,14 +162,15 @@ final class Feed {
         return node.equals(follower);
     }
 
-    /** The follower, once, when all that were ahead of it have been seen deleted. */
+    /** The follower, once, when its join has been answered and all that were ahead of it have been seen deleted. */
     @Nullable
     OwnNode takeFirstInLine() {
         OwnNode first = follower;
-        if (first == null || ahead == null || !ahead.isEmpty() || countedAhead == UNKNOWN) {
+        if (first == null || first.state != OwnNode.State.QUEUED || ahead == null || !ahead.isEmpty()) {
             return null;
         }
         joins = 0;
+        served++;
         letGo();
         return first;
     }
@@ -174,78 +182,69 @@ final class Feed {
 
     // News.
 
-    /** A listing is about to be sent, and will give the contender its place. */
-    void listing() {
-        based = wanted && open;
-        letGo();
-    }
-
-    /** Events from before the listing may yet follow, but not after the next join's own. */
-    void listed(List<String> names) {
-        if (wanted) {
-            children.clear();
-            children.addAll(names);
-            closeIfCrowded();
-        }
-    }
-
     void heard(String child, EventType type) {
         if (!wanted) {
             return;
         }
-        boolean own = follower != null && child.startsWith(follower.stem);
         if (type == EventType.NodeCreated) {
-            if (own && ahead == null) {
-                seeWhoIsAhead();
-            }
-            children.add(child);
-            closeIfCrowded();
+            created(child);
         } else if (type == EventType.NodeDeleted) {
-            children.remove(child);
-            if (own) {
-                letGo();
-            } else if (ahead != null) {
-                ahead.remove(child);
-            }
+            deleted(child);
         } else if (ahead != null && ahead.contains(child)) {
             // It is being re-seated or replaced, so the deletion that follows frees nothing.
             letGo();
         }
     }
 
-    private void seeWhoIsAhead() {
-        ahead = new ArrayList<>(children);
-        seenAhead = ahead.size();
-        List<LockNode> nodes = QueueOrder.of(ahead);
-        if (nodes.size() == seenAhead && nodes.stream().allMatch(Feed::justLeaves)) {
-            checkCount();
-        } else {
+    private void created(String child) {
+        if (joining != null && child.startsWith(joining.stem)) {
+            Lap next = new Lap(joining, child);
+            ahead = follower == null || lap == null ? null : lap.nodesAheadOf(next);
+            if (ahead == null
+                    || ahead.size() >= LONGEST_QUEUE
+                    || !ahead.stream().allMatch(Feed::justLeaves)) {
+                letGo();
+            }
+            lap = next;
+            joining = null;
+            arrivals = 0;
+        } else if (++arrivals > MOST_ARRIVALS) {
+            close();
+        } else if (lap != null) {
+            lap.created(child);
+        }
+    }
+
+    private void deleted(String child) {
+        if (lap != null) {
+            lap.deleted(child);
+        }
+        if (follower != null && child.startsWith(follower.stem)) {
             letGo();
+        } else if (ahead != null) {
+            ahead.remove(child);
         }
     }
 
     /** A claim must be examined, and another program's writer may leave a reader in its place. */
-    private static boolean justLeaves(LockNode node) {
-        return node.kind() != null && node.kind().mode() != LockMode.WRITE && ClaimName.ofNode(node.name()) == null;
+    private static boolean justLeaves(String child) {
+        LockNode node = LockNode.parse(child);
+        return node != null
+                && node.kind() != null
+                && node.kind().mode() != LockMode.WRITE
+                && ClaimName.ofNode(child) == null;
     }
 
-    private void checkCount() {
-        if (ahead != null && countedAhead != UNKNOWN && countedAhead != seenAhead) {
-            letGo();
-        }
-    }
-
-    private void closeIfCrowded() {
-        if (children.size() > MOST_NAMES) {
-            close();
-        }
+    private void forgetEvents() {
+        joining = null;
+        lap = null;
+        letGo();
     }
 
     private void close() {
         wanted = false;
-        based = false;
         joins = 0;
-        children.clear();
-        letGo();
+        arrivals = 0;
+        forgetEvents();
     }
 }

@@ -5,6 +5,7 @@ import io.github.zklock.engine.format.LockNode;
 import io.github.zklock.engine.format.NodeOrigin;
 import io.github.zklock.engine.format.QueueOrder;
 import io.github.zklock.engine.format.Text;
+import io.github.zklock.engine.key.KeyRequest.Stamp;
 import io.github.zklock.engine.key.OwnNode.State;
 import io.github.zklock.engine.session.Lease;
 import io.github.zklock.engine.session.Unavailable;
@@ -26,33 +27,7 @@ import org.slf4j.LoggerFactory;
  * #next} alone picks a request, and only one is under way at a time, except that a join may follow a release. So a
  * listing never races with a write of ours, and recovery is the ordinary path with more to find out.
  *
- * <p>Each of our nodes is in one of these states:
- *
- * <pre>
- * State     Meaning                           Event                               Next
- * WANTED    sure not to exist                 its create is sent                  CREATING
- * CREATING  the create is under way           the key has no other child          HOLDING
- *                                             there are others                    QUEUED
- *                                             refused                             WANTED
- *                                             the reply is lost                   UNSURE
- * UNSURE    it may exist                      a listing has it, or not            FOUND, GONE
- * FOUND     it exists, with an unknown zxid   it is read                          QUEUED
- * QUEUED    its place is not known            a listing has it at the front       HOLDING
- *                                             a listing has it behind others      WAITING
- *                                             the feed sees all ahead deleted     HOLDING
- *                                             a recount finds it alone            HOLDING
- * WAITING   behind others                     all in its way are seen deleted     HOLDING
- *                                             a listing has it at the front       HOLDING
- *                                             any other news; a reconnect         QUEUED
- * HOLDING   it serves local callers           no holder, and nobody to admit      KEPT, LEAVING
- *                                             its session ends                    STRANDED
- * KEPT      at the front, and idle            a local caller is admitted          HOLDING
- *                                             anybody else wants the key; a       LEAVING
- *                                             second passes; the connection goes
- * STRANDED  lost, but callers still run       the last of them leaves             LEAVING
- * LEAVING   to be deleted                     deleted                             GONE
- * </pre>
- *
+ * <p>The states of our nodes, and the events that move them, are tabled in {@code docs/architecture.md}.
  * A node from WANTED to WAITING is a <em>contender</em>, and only permits have more than one. Once nobody wants it or its
  * session ends, it is LEAVING if we know its name and else GONE. Any node that is found missing is GONE; if it may only
  * be hidden, it is treated as if its session had ended. The {@link Lookout} or the {@link Feed} tells when a contender's turn
@@ -74,28 +49,19 @@ final class KeyMachine {
     final OwnNodes nodes;
     final Laziness laziness;
     final Lookout lookout;
+    final Feed feed;
+    final ClockNode clockNode;
+    final Refusals refusals;
+    final Freshness freshness = new Freshness();
     final ClaimsAhead claims = new ClaimsAhead();
 
     private final NodeNames names;
-    private final Feed feed;
     private final Renumbering renumbering = new Renumbering();
     private int underWay;
     private @Nullable KeyRequest lastSent;
 
-    /** Whether ZooKeeper has refused something that we must do; it is tried again later. */
-    private boolean paused;
-
     /** Whether the books are in doubt, so that nothing may be written or granted before a listing. */
     private boolean mustListFirst;
-
-    /** Counts our writes. A listing shows all that happened before the last successful one, even on a lagging server. */
-    private long writesSent;
-
-    private long lastWritten;
-    private long listedAfterWrite;
-
-    /** Whether a write is wanted only so that the listing after it is up to date. */
-    private boolean mustCatchUp;
 
     /** Whether no waiter needs to hear at once that the key is busy, which only a listing tells. */
     private boolean patient;
@@ -103,16 +69,23 @@ final class KeyMachine {
     /** The contender whose join found just one other node, until anything more is asked about it. */
     private @Nullable OwnNode behindOne;
 
-    private @Nullable Unavailable refusal;
-
-    KeyMachine(String path, KeyNode keyNode, OwnNodes nodes, Laziness laziness, NodeNames names, Feed feed) {
+    KeyMachine(
+            String path,
+            KeyNode keyNode,
+            OwnNodes nodes,
+            Laziness laziness,
+            NodeNames names,
+            Feed feed,
+            ClockNode clockNode) {
         this.path = path;
         this.keyNode = keyNode;
         this.nodes = nodes;
         this.laziness = laziness;
         this.lookout = new Lookout(nodes, laziness);
+        this.refusals = new Refusals(path);
         this.names = names;
         this.feed = feed;
+        this.clockNode = clockNode;
     }
 
     // What to send.
@@ -121,7 +94,7 @@ final class KeyMachine {
     @Nullable
     KeyRequest next(boolean sessionReady, boolean waitersArePatient, boolean writesAreShared, long now) {
         patient = waitersArePatient;
-        if (!sessionReady || paused) {
+        if (!sessionReady || refusals.isPaused()) {
             nodes.leaving.forEach(OwnNode::letReleaseReturn);
             return null;
         }
@@ -151,7 +124,10 @@ final class KeyMachine {
         List<OwnNode> deletes = first(nodes.leaving, node -> true);
         List<OwnNode> reseats = toReseat();
         List<OwnNode> joins = deletes.size() < nodes.leaving.size() ? List.of() : toJoin();
-        if (!joins.isEmpty() || !deletes.isEmpty() || !reseats.isEmpty() || (mustCatchUp && contender != null)) {
+        if (!joins.isEmpty()
+                || !deletes.isEmpty()
+                || !reseats.isEmpty()
+                || (freshness.wantsWrite() && contender != null)) {
             return write(deletes, reseats, joins, now);
         }
         KeyRequest drained = renumbering.takeRequest();
@@ -183,8 +159,6 @@ final class KeyMachine {
     }
 
     private KeyRequest write(List<OwnNode> deletes, List<OwnNode> reseats, List<OwnNode> joins, long now) {
-        writesSent++;
-        mustCatchUp = false;
         for (int i = 0; i < joins.size(); i++) {
             OwnNode node = joins.get(i);
             node.sent(names.newStem(node.kind), i, joins.size(), now);
@@ -195,8 +169,13 @@ final class KeyMachine {
         } else {
             feed.letGo();
         }
-        boolean createsKey = !joins.isEmpty() && !keyNode.exists() && deletes.isEmpty() && reseats.isEmpty();
-        return new KeyRequest.Write(writesSent, deletes, reseats, joins, createsKey);
+        Stamp stamp = Stamp.TOUCH_KEY;
+        if (!joins.isEmpty() && !keyNode.exists() && deletes.isEmpty() && reseats.isEmpty()) {
+            stamp = Stamp.CREATE_KEY;
+        } else if (patient && feed.foreseesWait() && clockNode.tryToUse()) {
+            stamp = Stamp.TOUCH_CLOCK;
+        }
+        return new KeyRequest.Write(freshness.writing(), deletes, reseats, joins, stamp);
     }
 
     private List<OwnNode> toJoin() {
@@ -221,7 +200,7 @@ final class KeyMachine {
     }
 
     private KeyRequest list() {
-        feed.listing();
+        feed.letGo();
         behindOne = null;
         // Any node may be the last of an exhausted key.
         return lookout.listing(renumbering.isUnderWay());
@@ -231,7 +210,7 @@ final class KeyMachine {
 
     void written(KeyRequest.Write write, long now) {
         underWay--;
-        lastWritten = Math.max(lastWritten, write.number());
+        freshness.written(write.number());
         write.deletes().forEach(node -> nodes.move(node, State.GONE));
         if (!write.deletes().isEmpty()) {
             write.joins().forEach(node -> node.requeued(now));
@@ -248,13 +227,7 @@ final class KeyMachine {
                 && joins.get(0).equals(nodes.contender());
         boolean undisturbed = keyNode.joined(key, alone);
         for (int i = 0; i < joins.size(); i++) {
-            OwnNode node = joins.get(i);
-            node.name = givenNames.get(i);
-            node.origin = new NodeOrigin(key.getMzxid(), key.getMtime());
-            if (!dropIfExhausted(node, key)) {
-                laziness.joined(node, undisturbed);
-                nodes.move(node, alone ? State.HOLDING : State.QUEUED);
-            }
+            created(joins.get(i), givenNames.get(i), key, undisturbed, alone ? State.HOLDING : State.QUEUED);
         }
         OwnNode first = joins.get(0);
         if (patient && keyNode.isSlow() && joins.size() == 1 && children > first.kind.permits() + LONG_QUEUE) {
@@ -268,6 +241,23 @@ final class KeyMachine {
             lookout.markStale();
         }
         grantByFeed(now);
+    }
+
+    /** Like {@link #joined}, for a write that has left the key's node alone. */
+    void joinedUncounted(OwnNode node, String givenName, Stat clock, long now) {
+        keyNode.joinedBehindOthers();
+        created(node, givenName, clock, false, State.QUEUED);
+        feed.joinedUncounted();
+        grantByFeed(now);
+    }
+
+    private void created(OwnNode node, String givenName, Stat stamp, boolean undisturbed, State state) {
+        node.name = givenName;
+        node.origin = new NodeOrigin(stamp.getMzxid(), stamp.getMtime());
+        if (!dropIfExhausted(node, keyNode.created())) {
+            laziness.joined(node, undisturbed);
+            nodes.move(node, state);
+        }
     }
 
     /** Unless it grants the key, a listing follows. {@code key} is {@code null} if the write failed or was lost. */
@@ -291,7 +281,7 @@ final class KeyMachine {
         write.joins().forEach(node -> nodes.move(node, State.UNSURE));
     }
 
-    /** None of the write has happened. One of the next three events, or {@link #refuseWaiters}, tells why. */
+    /** None of the write has happened. One of the next three events, or {@link #refusals}, tells why. */
     void notWritten(KeyRequest.Write write) {
         underWay--;
         write.joins().forEach(node -> nodes.move(node, State.WANTED));
@@ -301,7 +291,7 @@ final class KeyMachine {
         if (code == Code.NONODE) {
             nodes.vanished(node);
         } else {
-            pause(code);
+            refusals.pause(code);
         }
     }
 
@@ -325,7 +315,7 @@ final class KeyMachine {
         } else if (code == Code.NONODE) {
             keyNode.seen(false);
         } else {
-            refuseWaiters(Unavailable.refused(code, path));
+            refusals.refuseWaiters(Unavailable.refused(code, path));
         }
     }
 
@@ -333,7 +323,7 @@ final class KeyMachine {
         underWay--;
         lookout.markStale();
         if (code == Code.NOAUTH) {
-            pause(code);
+            refusals.pause(code);
         }
     }
 
@@ -353,18 +343,17 @@ final class KeyMachine {
             nodes.reconcile(List.of());
         } else {
             lookout.markStale();
-            pauseUnlessLost(reply);
+            refusals.pauseUnlessLost(reply);
         }
     }
 
     private void listed(List<String> children, Stat key, long now) {
         keyNode.seen(true);
         mustListFirst = false;
-        listedAfterWrite = lastWritten;
-        claims.listed(children, lastWritten);
-        feed.listed(children);
+        claims.listed(children, freshness.listed());
         nodes.reconcile(names.oursAmong(children));
-        first(nodes.contenders, node -> node.state == State.FOUND).forEach(node -> dropIfExhausted(node, key));
+        first(nodes.contenders, node -> node.state == State.FOUND)
+                .forEach(node -> dropIfExhausted(node, key.getCzxid()));
         lookout.place(children, now);
         if (LockNode.isExhausted(key)) {
             laziness.makeWay(now);
@@ -374,7 +363,7 @@ final class KeyMachine {
             Unavailable hopeless = renumbering.listed(path, children, key);
             if (hopeless != null) {
                 lookout.markStale();
-                refuseWaiters(hopeless);
+                refusals.refuseWaiters(hopeless);
             }
         }
     }
@@ -384,7 +373,7 @@ final class KeyMachine {
         if (reply.code() == Code.NONODE) {
             nodes.vanished(node);
         } else if (!reply.isOk()) {
-            pauseUnlessLost(reply);
+            refusals.pauseUnlessLost(reply);
         } else if (node.state == State.FOUND) {
             node.origin = NodeOrigin.of(reply.get().data(), reply.get().stat());
             nodes.move(node, State.QUEUED);
@@ -392,10 +381,10 @@ final class KeyMachine {
         }
     }
 
-    private boolean dropIfExhausted(OwnNode node, Stat key) {
+    private boolean dropIfExhausted(OwnNode node, long keyCreated) {
         boolean exhausted = node.isExhausted();
         if (exhausted) {
-            renumbering.begin(key);
+            renumbering.begin(keyCreated);
             lookout.markStale();
             lookout.awaitDraining(List.of());
             nodes.giveUp(node);
@@ -412,8 +401,8 @@ final class KeyMachine {
             lookout.watchLost();
         } else {
             lookout.childMissing(name);
-            if (reply.code() != Code.NONODE && underWay == 0 && !paused) {
-                pause(reply.code());
+            if (reply.code() != Code.NONODE && underWay == 0 && !refusals.isPaused()) {
+                refusals.pause(reply.code());
             }
         }
     }
@@ -440,7 +429,7 @@ final class KeyMachine {
 
     private boolean grantByFeed(long now) {
         OwnNode first = feed.takeFirstInLine();
-        if (first == null || first.state != State.QUEUED) {
+        if (first == null) {
             return false;
         }
         nodes.move(first, State.HOLDING);
@@ -450,7 +439,7 @@ final class KeyMachine {
 
     /** Has the queue looked at again, as it is from now on. */
     void catchUp() {
-        mustCatchUp = true;
+        freshness.catchUp();
         lookout.listAgain();
     }
 
@@ -471,7 +460,7 @@ final class KeyMachine {
     void sessionEnded(String reason) {
         mustListFirst |= nodes.all().stream().anyMatch(node -> node.state != State.WANTED);
         underWay = 0;
-        paused = false;
+        refusals.resume();
         lookout.sessionEnded();
         feed.sessionEnded();
         renumbering.end();
@@ -480,8 +469,7 @@ final class KeyMachine {
 
     /** Ages the nodes, and tells holders whose lease has run out. True when there may be something to send. */
     boolean tick(long now, boolean retry) {
-        boolean news = retry && paused;
-        paused &= !retry;
+        boolean news = retry && refusals.resume();
         for (OwnNode node : nodes.contenders) {
             news |= becomesLasting(node, now);
             news |= laziness.tick(node, now);
@@ -525,47 +513,8 @@ final class KeyMachine {
                 : lookout.isBehindOthers(kind);
     }
 
-    /** Stands for the present moment in {@link #hasLookedSince}. */
-    long mark() {
-        return writesSent;
-    }
-
-    /** Whether the last listing shows all that happened anywhere before {@code mark}. */
-    boolean hasLookedSince(long mark) {
-        return listedAfterWrite > mark;
-    }
-
-    /** The latest {@link #mark} that the last listing is sure to have come after. */
-    long lastLook() {
-        return listedAfterWrite - 1;
-    }
-
     /** Whether nothing is left to do or to hear. */
     boolean isFinished() {
         return nodes.isEmpty() && underWay == 0 && !mustListFirst && lookout.watchesNothing() && feed.isFinished();
-    }
-
-    void refuseWaiters(Unavailable why) {
-        refusal = why;
-    }
-
-    /** Why the present waiters cannot have the key, if there has been news of that since the last call. */
-    @Nullable
-    Unavailable takeRefusal() {
-        Unavailable why = refusal;
-        refusal = null;
-        return why;
-    }
-
-    private void pauseUnlessLost(Reply<?> reply) {
-        if (!reply.isLost()) {
-            pause(reply.code());
-        }
-    }
-
-    private void pause(Code code) {
-        log.warn("ZooKeeper refused a request for {}: {}", Text.quote(path), code);
-        paused = true;
-        refuseWaiters(Unavailable.refused(code, path));
     }
 }

@@ -54,7 +54,8 @@ final class KeyNode {
 
     /** Returns whether nobody else has joined since we last did. {@code key} is as our write left it. */
     boolean joined(Stat key, boolean alone) {
-        boolean undisturbed = alone && familiar && key.getVersion() == version + 1;
+        // A join behind others need not change the version.
+        boolean undisturbed = alone && childrenVersion != 0 && key.getVersion() == version + 1;
         if (!familiar) {
             guess.learn(key.getCzxid() != key.getMzxid());
         }
@@ -65,6 +66,15 @@ final class KeyNode {
         // The stat of a key that was created with its child is from before that child.
         childrenVersion = alone ? Math.max(1, key.getCversion()) : 0;
         return undisturbed;
+    }
+
+    void joinedBehindOthers() {
+        childrenVersion = 0;
+    }
+
+    /** The zxid that made it, as our last write to it showed. */
+    long created() {
+        return created;
     }
 
     /** {@code key} is as a write of ours left it. */

@@ -134,7 +134,7 @@ public final class KeyQueue {
         Claimant before = lastToCome;
         lastToCome = claimant;
         servesLargeRequest = claimant.isOneOfMany();
-        claimant.arrival = machine.mark();
+        claimant.arrival = machine.freshness.mark();
         waiters.enter(claimant);
         hopefulAreEager = (hopefulAreEager && !hopeful.isEmpty()) || claimant.actsOnBusyKey();
         hopeful.add(claimant);
@@ -209,7 +209,7 @@ public final class KeyQueue {
             holderLeft = false;
             machine.keyNode.left(now);
         }
-        Unavailable refusal = machine.takeRefusal();
+        Unavailable refusal = machine.refusals.take();
         if (refusal != null) {
             refuseWaiters(refusal);
         }
@@ -337,13 +337,13 @@ public final class KeyQueue {
     /** The rivals that we know of may have left before this caller came, with the news still on its way. */
     private boolean mayBeFreeFor(Claimant claimant, Claimant next) {
         return claimant.isInAHurry()
-                && !machine.hasLookedSince(claimant.arrival)
+                && !machine.freshness.hasLookedSince(claimant.arrival)
                 && (claimant.equals(next) || QueueOrder.share(claimant.kind(), next.kind()));
     }
 
     private boolean mayBeBehindEndedClaim(Claimant claimant) {
         return claimant.isInAHurry()
-                && machine.claims.mayHaveEndedBefore(Math.min(claimant.arrival, machine.lastLook()));
+                && machine.claims.mayHaveEndedBefore(Math.min(claimant.arrival, machine.freshness.lastLook()));
     }
 
     private boolean isHeldHereAgainst(LockKind kind) {

@@ -5,6 +5,14 @@ import java.util.List;
 /** What a {@link KeyMachine} wants sent. */
 sealed interface KeyRequest {
 
+    /** An operation that returns a {@code Stat}, as the creation of a lock node does not. */
+    enum Stamp {
+        CREATE_KEY,
+        /** It also counts the queue. */
+        TOUCH_KEY,
+        TOUCH_CLOCK
+    }
+
     /**
      * One transaction, in this order. With nothing in it, it only brings our server up to date.
      *
@@ -12,10 +20,14 @@ sealed interface KeyRequest {
      * @param deletes finished nodes
      * @param reseats nodes to delete and create again under their own names
      * @param joins nodes to add to the queue
-     * @param createsKey whether the key's node is to be created along with them
+     * @param stamp what tells the joins their zxid
      */
-    record Write(long number, List<OwnNode> deletes, List<OwnNode> reseats, List<OwnNode> joins, boolean createsKey)
+    record Write(long number, List<OwnNode> deletes, List<OwnNode> reseats, List<OwnNode> joins, Stamp stamp)
             implements KeyRequest {
+
+        boolean createsKey() {
+            return stamp == Stamp.CREATE_KEY;
+        }
 
         boolean isEmpty() {
             return deletes.isEmpty() && reseats.isEmpty() && joins.isEmpty();

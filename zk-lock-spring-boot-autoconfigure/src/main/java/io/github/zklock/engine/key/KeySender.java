@@ -1,5 +1,7 @@
 package io.github.zklock.engine.key;
 
+import static io.github.zklock.engine.wire.Wire.NO_DATA;
+
 import io.github.zklock.engine.runtime.Clock;
 import io.github.zklock.engine.session.GroupCommit;
 import io.github.zklock.engine.session.PlainWrite;
@@ -41,6 +43,7 @@ final class KeySender {
     void send(KeyRequest request, KeyQueue key) {
         KeyMachine machine = key.machine;
         if (request instanceof KeyRequest.Write write) {
+            machine.clockNode.makeIfMissed(session, acls);
             submit(write, key);
         } else if (request instanceof KeyRequest.Recount recount) {
             recount(recount.node(), key);
@@ -69,8 +72,7 @@ final class KeySender {
 
     private void recount(OwnNode node, KeyQueue key) {
         KeyMachine machine = key.machine;
-        List<Op> ops =
-                List.of(Op.setData(machine.path, KeyWrite.NO_DATA, -1), Op.check(machine.path + "/" + node.name, -1));
+        List<Op> ops = List.of(Op.setData(machine.path, NO_DATA, -1), Op.check(machine.path + "/" + node.name, -1));
         Consumer<Reply<List<OpResult>>> then = reply ->
                 machine.recounted(node, reply.isOk() ? Reply.statOf(reply.get().get(0)) : null);
         commit.submit(new PlainWrite(ops, toKey(key, then)));
@@ -95,7 +97,7 @@ final class KeySender {
             }
         } catch (RuntimeException | LinkageError e) {
             machine.notWritten(write);
-            machine.refuseWaiters(Unavailable.aclProviderFailed(e));
+            machine.refusals.refuseWaiters(Unavailable.aclProviderFailed(e));
             key.touch();
             return;
         }

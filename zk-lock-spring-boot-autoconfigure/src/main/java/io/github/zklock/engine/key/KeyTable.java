@@ -41,6 +41,7 @@ public final class KeyTable {
     private final KeyGuess guess = new KeyGuess();
     private final KeepingPolicy keeping = new KeepingPolicy();
     private final Feed.Servers servers = new Feed.Servers();
+    private final ClockNode clockNode;
     private final GroupCommit commit;
     private final Alerts alerts;
     private final KeySender sender;
@@ -66,6 +67,7 @@ public final class KeyTable {
         this.keyPrefix = root + "/";
         this.chrootBytes = connector.settings().chroot().getBytes(UTF_8).length;
         this.names = new NodeNames(platform.random());
+        this.clockNode = new ClockNode(root);
         this.commit = new GroupCommit(session);
         this.alerts = new Alerts(agenda, clock);
         this.sender = new KeySender(session, commit, clock, connector::aclFor, () -> instanceData);
@@ -106,7 +108,13 @@ public final class KeyTable {
         OwnNodes nodes = new OwnNodes(room, nodeBytes);
         Laziness laziness = new Laziness(nodes, keeping, known != null && recent ? known.returns() : -1);
         KeyMachine machine = new KeyMachine(
-                path, known == null ? new KeyNode(guess) : known.node(), nodes, laziness, names, new Feed(servers));
+                path,
+                known == null ? new KeyNode(guess) : known.node(),
+                nodes,
+                laziness,
+                names,
+                new Feed(servers, known != null && known.feedPaid()),
+                clockNode);
         return new KeyQueue(key, nodeBytes, machine, keeping, toAdvance);
     }
 
@@ -139,7 +147,7 @@ public final class KeyTable {
         guess.learn(false);
         sweeper.take(key);
         if (!isInUse(key)) {
-            sweeper.remember(new IdleKey(key, pathOf(key), new KeyNode(guess, created), clock.now(), 0));
+            sweeper.remember(new IdleKey(key, pathOf(key), new KeyNode(guess, created), clock.now(), 0, false));
         }
     }
 
@@ -175,8 +183,13 @@ public final class KeyTable {
             }
             // A late reply to a watch may touch a queue that is already gone.
             if (queue.isFinished() && queues.remove(queue.key(), queue) && machine.keyNode.isOursToSweep()) {
-                sweeper.remember(
-                        new IdleKey(queue.key(), machine.path, machine.keyNode, now, machine.laziness.returns()));
+                sweeper.remember(new IdleKey(
+                        queue.key(),
+                        machine.path,
+                        machine.keyNode,
+                        now,
+                        machine.laziness.returns(),
+                        machine.feed.hasPaid()));
             }
         }
     }

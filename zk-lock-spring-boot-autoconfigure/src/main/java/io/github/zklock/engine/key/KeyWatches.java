@@ -82,10 +82,7 @@ final class KeyWatches {
     }
 
     void fired(String name) {
-        // Most keys have no watch, and a name is long to hash.
-        if (!watched.isEmpty()) {
-            watched.remove(name);
-        }
+        watched.remove(name);
     }
 
     void removalAnswered(String name, boolean lost) {

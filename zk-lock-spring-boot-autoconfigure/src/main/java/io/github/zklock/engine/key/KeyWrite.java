@@ -1,5 +1,7 @@
 package io.github.zklock.engine.key;
 
+import static io.github.zklock.engine.wire.Wire.NO_DATA;
+
 import io.github.zklock.engine.format.NodeMark;
 import io.github.zklock.engine.runtime.Clock;
 import io.github.zklock.engine.session.GroupCommit;
@@ -7,6 +9,7 @@ import io.github.zklock.engine.session.Session;
 import io.github.zklock.engine.wire.Reply;
 import java.util.ArrayList;
 import java.util.List;
+import org.apache.curator.utils.ZKPaths;
 import org.apache.zookeeper.CreateMode;
 import org.apache.zookeeper.KeeperException.Code;
 import org.apache.zookeeper.Op;
@@ -15,12 +18,11 @@ import org.apache.zookeeper.data.ACL;
 import org.apache.zookeeper.data.Stat;
 
 /**
- * A key's {@link KeyRequest.Write} as ZooKeeper's operations, and their results as the key's events. Joining returns the
- * key's {@link Stat}, from creating the key or from touching it, so a lone caller needs no read.
+ * A key's {@link KeyRequest.Write} as ZooKeeper's operations, and their results as the key's events. A join's reply has a
+ * {@link Stat}, as a rule the key's, so a lone caller needs no read.
  */
 final class KeyWrite implements GroupCommit.Write {
 
-    static final byte[] NO_DATA = {};
     private static final int OPS_PER_RESEAT = 3;
 
     private final KeyRequest.Write write;
@@ -72,7 +74,7 @@ final class KeyWrite implements GroupCommit.Write {
             ops.add(Op.create(pathOf(node.stem), data, node.acl, CreateMode.EPHEMERAL_SEQUENTIAL));
         }
         if (!write.joins().isEmpty() && !write.createsKey()) {
-            ops.add(Op.setData(machine.path, NO_DATA, -1));
+            ops.add(Op.setData(touchesClock() ? machine.clockNode.path : machine.path, NO_DATA, -1));
         }
         if (ops.isEmpty()) {
             ops.add(Op.check(machine.path, -1));
@@ -153,14 +155,19 @@ final class KeyWrite implements GroupCommit.Write {
         for (int i = 0; i < count; i++) {
             OpResult created = results.get(write.createsKey() ? i + 1 : i);
             // The reply's path still has the chroot, so only its last segment is of use.
-            String path = ((OpResult.CreateResult) created).getPath();
-            names.add(path.substring(path.lastIndexOf('/') + 1));
+            names.add(ZKPaths.getNodeFromPath(((OpResult.CreateResult) created).getPath()));
         }
-        Stat keyStat = write.createsKey()
-                ? ((OpResult.CreateResult) results.get(0)).getStat()
-                : Reply.statOf(results.get(count));
-        machine.joined(
-                write.joins(), names, keyStat, write.createsKey() ? count : keyStat.getNumChildren(), clock.now());
+        if (write.createsKey()) {
+            Stat made = ((OpResult.CreateResult) results.get(0)).getStat();
+            machine.joined(write.joins(), names, made, count, clock.now());
+            return;
+        }
+        Stat touched = Reply.statOf(results.get(count));
+        if (touchesClock()) {
+            machine.joinedUncounted(write.joins().get(0), names.get(0), touched, clock.now());
+        } else {
+            machine.joined(write.joins(), names, touched, touched.getNumChildren(), clock.now());
+        }
     }
 
     @Override
@@ -176,6 +183,8 @@ final class KeyWrite implements GroupCommit.Write {
             deletionRefused(code, culprit);
         } else if (culprit < firstOpOfJoin) {
             machine.reseatRefused(write.reseats().get((culprit - firstOpOfReseats) / OPS_PER_RESEAT), code);
+        } else if (touchesClock() && culprit == ops.size() - 1) {
+            machine.clockNode.refused(code);
         } else {
             machine.joinRefused(code, write.createsKey());
             if (code == Code.NONODE && write.createsKey()) {
@@ -198,6 +207,10 @@ final class KeyWrite implements GroupCommit.Write {
         } else if (!node.heir.refused(code)) {
             node.heir = null;
         }
+    }
+
+    private boolean touchesClock() {
+        return write.stamp() == KeyRequest.Stamp.TOUCH_CLOCK;
     }
 
     private String pathOf(String child) {

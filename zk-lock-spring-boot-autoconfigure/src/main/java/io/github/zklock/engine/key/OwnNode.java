@@ -16,16 +16,21 @@ import org.jspecify.annotations.Nullable;
 /** One of our nodes in a key's queue, and the turn in which it serves local callers. */
 final class OwnNode {
 
-    /** {@link KeyMachine} has the table. */
     enum State {
+        /** Sure not to exist. */
         WANTED,
         CREATING,
+        /** Its create was never answered. */
         UNSURE,
+        /** It exists, with an unknown zxid. */
         FOUND,
+        /** Its place is not known. */
         QUEUED,
         WAITING,
         HOLDING,
+        /** At the front, and idle. */
         KEPT,
+        /** Lost, but callers still run. */
         STRANDED,
         LEAVING,
         GONE
@@ -158,7 +163,11 @@ final class OwnNode {
     }
 
     long sequence() {
-        return Long.parseLong(name, stem.length(), name.length(), 10);
+        return sequenceIn(name);
+    }
+
+    long sequenceIn(String fullName) {
+        return Long.parseLong(fullName, stem.length(), fullName.length(), 10);
     }
 
     boolean isExhausted() {

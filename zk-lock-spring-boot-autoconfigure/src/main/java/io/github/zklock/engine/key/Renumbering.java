@@ -19,8 +19,8 @@ final class Renumbering {
         return exhaustedKey != 0;
     }
 
-    void begin(Stat key) {
-        exhaustedKey = key.getCzxid();
+    void begin(long keyCreated) {
+        exhaustedKey = keyCreated;
     }
 
     void end() {

@@ -26,8 +26,8 @@ final class Sweeper implements Session.Listener {
     private static final int MAX_CHARS = 4 * 1024 * 1024;
     private static final int GROUP = 128;
 
-    /** A key's node as our last write left it. Anybody's later use changes the version, and makes it theirs to sweep. */
-    record IdleKey(String key, String path, KeyNode node, long since, int returns) {
+    /** A key's node as our last write left it. Whoever changes its version later makes it theirs to sweep. */
+    record IdleKey(String key, String path, KeyNode node, long since, int returns, boolean feedPaid) {
 
         int version() {
             return node.version();

@@ -8,6 +8,7 @@ import io.github.zklock.LockMode;
 import io.github.zklock.LockRequest;
 import io.github.zklock.LockRequest.Claim;
 import io.github.zklock.engine.call.CallerThread;
+import io.github.zklock.simulation.rules.Call;
 import io.github.zklock.simulation.time.Dice;
 import io.github.zklock.simulation.world.Application;
 import io.github.zklock.simulation.world.Caller;
@@ -138,6 +139,14 @@ final class Callers {
             return;
         }
         Caller caller = on.ask(request);
+        if (dice.oneIn(12)) {
+            on.host.after(dice.upTo(6 * world.timing.latency()), () -> {
+                if (caller.state() == Call.State.WAITING) {
+                    caller.cancel();
+                    comeBack(on, request, times - 1);
+                }
+            });
+        }
         caller.onGrant(() -> on.host.after(dice.oneIn(12) ? briefly() : dice.upTo(world.timing.latency()), () -> {
             if (dice.oneIn(40)) {
                 caller.linger(world, Duration.ofNanos(briefly()));
