@@ -19,26 +19,26 @@ final class ClockNode {
 
     final String path;
 
+    private final Session session;
+    private final Function<String, List<ACL>> acls;
     private boolean usable;
     private boolean barred;
-    private boolean missed;
 
-    ClockNode(String root) {
+    ClockNode(String root, Session session, Function<String, List<ACL>> acls) {
         this.path = root + "/" + KeyPaths.CLOCK;
+        this.session = session;
+        this.acls = acls;
     }
 
-    /** False if it cannot be used now. It is then made for the next time. */
-    boolean tryToUse() {
-        missed = !usable && !barred;
+    boolean isUsable() {
         return usable;
     }
 
     /** It is ephemeral, so that the lock root still empties when all instances have stopped. */
-    void makeIfMissed(Session session, Function<String, List<ACL>> acls) {
-        if (!missed) {
+    void makeIfNeeded() {
+        if (usable || barred) {
             return;
         }
-        missed = false;
         List<ACL> acl;
         try {
             acl = acls.apply(path);
@@ -50,12 +50,18 @@ final class ClockNode {
             if (reply.isOk() || reply.code() == Code.NODEEXISTS) {
                 usable = !barred;
             } else if (!reply.isLost()) {
-                refused(reply.code());
+                doWithout(reply.code());
             }
         });
     }
 
+    /** A join could not change it. */
     void refused(Code code) {
+        doWithout(code);
+        makeIfNeeded();
+    }
+
+    private void doWithout(Code code) {
         usable = false;
         barred |= code != Code.NONODE;
     }

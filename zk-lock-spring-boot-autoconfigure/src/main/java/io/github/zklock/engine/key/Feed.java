@@ -133,7 +133,7 @@ final class Feed {
     /** The reply to a join has counted the key's children. Only {@code patient} callers can do without a listing. */
     void joined(OwnNode node, int count, boolean patient) {
         if (wanted) {
-            joinedUncounted();
+            joined();
         } else {
             boolean wouldServe = patient && node.kind.equals(LockKind.EXCLUSIVE) && count > 1 && count <= LONGEST_QUEUE;
             joins = wouldServe ? joins + 1 : 0;
@@ -145,7 +145,8 @@ final class Feed {
         }
     }
 
-    void joinedUncounted() {
+    /** A feed that goes on serving no join is closed, and then slower to open. */
+    void joined() {
         if (wanted && ++joins > JOINS_TO_DECIDE) {
             bar = Math.min(HIGHEST_BAR, 4 * bar);
             close();

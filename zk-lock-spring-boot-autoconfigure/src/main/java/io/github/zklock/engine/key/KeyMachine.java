@@ -14,6 +14,7 @@ import io.github.zklock.engine.wire.Listing;
 import io.github.zklock.engine.wire.Reply;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import org.apache.zookeeper.KeeperException.Code;
 import org.apache.zookeeper.Watcher.Event.EventType;
@@ -50,12 +51,12 @@ final class KeyMachine {
     final Laziness laziness;
     final Lookout lookout;
     final Feed feed;
-    final ClockNode clockNode;
     final Refusals refusals;
     final Freshness freshness = new Freshness();
     final ClaimsAhead claims = new ClaimsAhead();
 
     private final NodeNames names;
+    private final BooleanSupplier clockIsUsable;
     private final Renumbering renumbering = new Renumbering();
     private int underWay;
     private @Nullable KeyRequest lastSent;
@@ -76,7 +77,7 @@ final class KeyMachine {
             Laziness laziness,
             NodeNames names,
             Feed feed,
-            ClockNode clockNode) {
+            BooleanSupplier clockIsUsable) {
         this.path = path;
         this.keyNode = keyNode;
         this.nodes = nodes;
@@ -85,7 +86,7 @@ final class KeyMachine {
         this.refusals = new Refusals(path);
         this.names = names;
         this.feed = feed;
-        this.clockNode = clockNode;
+        this.clockIsUsable = clockIsUsable;
     }
 
     // What to send.
@@ -172,7 +173,7 @@ final class KeyMachine {
         Stamp stamp = Stamp.TOUCH_KEY;
         if (!joins.isEmpty() && !keyNode.exists() && deletes.isEmpty() && reseats.isEmpty()) {
             stamp = Stamp.CREATE_KEY;
-        } else if (patient && feed.foreseesWait() && clockNode.tryToUse()) {
+        } else if (patient && feed.foreseesWait() && clockIsUsable.getAsBoolean()) {
             stamp = Stamp.TOUCH_CLOCK;
         }
         return new KeyRequest.Write(freshness.writing(), deletes, reseats, joins, stamp);
@@ -247,7 +248,7 @@ final class KeyMachine {
     void joinedUncounted(OwnNode node, String givenName, Stat clock, long now) {
         keyNode.joinedBehindOthers();
         created(node, givenName, clock, false, State.QUEUED);
-        feed.joinedUncounted();
+        feed.joined();
         grantByFeed(now);
     }
 

@@ -22,6 +22,7 @@ final class KeySender {
 
     private final Session session;
     private final GroupCommit commit;
+    private final ClockNode clockNode;
     private final Riders riders = new Riders();
     private final Clock clock;
     private final Function<String, List<ACL>> acls;
@@ -30,11 +31,13 @@ final class KeySender {
     KeySender(
             Session session,
             GroupCommit commit,
+            ClockNode clockNode,
             Clock clock,
             Function<String, List<ACL>> acls,
             Supplier<byte[]> instanceData) {
         this.session = session;
         this.commit = commit;
+        this.clockNode = clockNode;
         this.clock = clock;
         this.acls = acls;
         this.instanceData = instanceData;
@@ -43,7 +46,6 @@ final class KeySender {
     void send(KeyRequest request, KeyQueue key) {
         KeyMachine machine = key.machine;
         if (request instanceof KeyRequest.Write write) {
-            machine.clockNode.makeIfMissed(session, acls);
             submit(write, key);
         } else if (request instanceof KeyRequest.Recount recount) {
             recount(recount.node(), key);
@@ -56,6 +58,7 @@ final class KeySender {
             }
         } else if (request instanceof KeyRequest.Follow follow) {
             if (follow.open()) {
+                clockNode.makeIfNeeded();
                 session.follow(machine.path, toKey(key, machine::feedAnswered));
             } else {
                 // Only servers from 3.9 can remove a persistent watch by itself.
@@ -101,7 +104,7 @@ final class KeySender {
             key.touch();
             return;
         }
-        commit.submit(new KeyWrite(write, key, keyAcl, instanceData.get(), session, clock));
+        commit.submit(new KeyWrite(write, key, keyAcl, instanceData.get(), session, clockNode, clock));
         if (riders.areExpectedAfter(write.isLazyRelease() && machine.nodes.contender() == null, clock.now())) {
             commit.expectMore();
         }

@@ -67,10 +67,10 @@ public final class KeyTable {
         this.keyPrefix = root + "/";
         this.chrootBytes = connector.settings().chroot().getBytes(UTF_8).length;
         this.names = new NodeNames(platform.random());
-        this.clockNode = new ClockNode(root);
+        this.clockNode = new ClockNode(root, session, connector::aclFor);
         this.commit = new GroupCommit(session);
         this.alerts = new Alerts(agenda, clock);
-        this.sender = new KeySender(session, commit, clock, connector::aclFor, () -> instanceData);
+        this.sender = new KeySender(session, commit, clockNode, clock, connector::aclFor, () -> instanceData);
         this.sweeper = new Sweeper(session, clock, Durations.nanos(sweepAfter));
         session.listen(commit);
         session.listen(sweeper);
@@ -114,7 +114,7 @@ public final class KeyTable {
                 laziness,
                 names,
                 new Feed(servers, known != null && known.feedPaid()),
-                clockNode);
+                clockNode::isUsable);
         return new KeyQueue(key, nodeBytes, machine, keeping, toAdvance);
     }
 

@@ -29,6 +29,7 @@ final class KeyWrite implements GroupCommit.Write {
     private final KeyQueue key;
     private final KeyMachine machine;
     private final Session session;
+    private final ClockNode clockNode;
     private final Clock clock;
     private final List<Op> ops = new ArrayList<>(3);
     private final int firstOpOfReseats;
@@ -43,12 +44,19 @@ final class KeyWrite implements GroupCommit.Write {
     private final List<NodeMark> marks = new ArrayList<>(0);
 
     KeyWrite(
-            KeyRequest.Write write, KeyQueue key, List<ACL> keyAcl, byte[] instanceData, Session session, Clock clock) {
+            KeyRequest.Write write,
+            KeyQueue key,
+            List<ACL> keyAcl,
+            byte[] instanceData,
+            Session session,
+            ClockNode clockNode,
+            Clock clock) {
         this.write = write;
         this.key = key;
         this.bulk = key.servesLargeRequest();
         this.machine = key.machine;
         this.session = session;
+        this.clockNode = clockNode;
         this.clock = clock;
         this.endOfDeletion = new int[write.deletes().size()];
         for (int i = 0; i < endOfDeletion.length; i++) {
@@ -74,7 +82,7 @@ final class KeyWrite implements GroupCommit.Write {
             ops.add(Op.create(pathOf(node.stem), data, node.acl, CreateMode.EPHEMERAL_SEQUENTIAL));
         }
         if (!write.joins().isEmpty() && !write.createsKey()) {
-            ops.add(Op.setData(touchesClock() ? machine.clockNode.path : machine.path, NO_DATA, -1));
+            ops.add(Op.setData(touchesClock() ? clockNode.path : machine.path, NO_DATA, -1));
         }
         if (ops.isEmpty()) {
             ops.add(Op.check(machine.path, -1));
@@ -184,7 +192,7 @@ final class KeyWrite implements GroupCommit.Write {
         } else if (culprit < firstOpOfJoin) {
             machine.reseatRefused(write.reseats().get((culprit - firstOpOfReseats) / OPS_PER_RESEAT), code);
         } else if (touchesClock() && culprit == ops.size() - 1) {
-            machine.clockNode.refused(code);
+            clockNode.refused(code);
         } else {
             machine.joinRefused(code, write.createsKey());
             if (code == Code.NONODE && write.createsKey()) {

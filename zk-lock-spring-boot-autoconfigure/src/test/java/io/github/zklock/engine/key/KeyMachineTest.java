@@ -22,7 +22,7 @@ class KeyMachineTest {
             new Laziness(nodes, new KeepingPolicy(), -1),
             new NodeNames(new SplittableRandom(1)),
             new Feed(new Feed.Servers(), false),
-            new ClockNode("/locks"));
+            () -> false);
 
     /** The client may send a request on the next connection, whose server may hide our node and count the holder's. */
     @ParameterizedTest
