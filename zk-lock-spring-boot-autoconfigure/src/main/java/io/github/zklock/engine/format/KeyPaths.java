@@ -55,9 +55,6 @@ public final class KeyPaths {
 
     /** The key that a node's name stands for. What is no escape stays as it is. */
     public static String decode(String segment) {
-        if (segment.indexOf('%') < 0) {
-            return segment;
-        }
         return ESCAPE.matcher(segment).replaceAll(escape -> {
             String digits = escape.group(1) != null ? escape.group(1) : escape.group(2);
             return Matcher.quoteReplacement(String.valueOf((char) HexFormat.fromHexDigits(digits)));

@@ -34,8 +34,12 @@ final class Alerts {
         this.clock = clock;
     }
 
-    /** {@code node} has just begun to wait or to hold. */
+    /** {@code node} has just begun to wait or to hold, or to hold before somebody who may be in a hurry. */
     void add(KeyQueue key, OwnNode node, long now) {
+        if (node.hasServedFor(AFTER, now)) {
+            alert(key, node);
+            return;
+        }
         if (!scheduled) {
             raiseAt(now + AFTER);
         }
@@ -58,8 +62,7 @@ final class Alerts {
             if (first.waiting()
                     ? state == State.WAITING || state == State.QUEUED
                     : first.node().hasPlace()) {
-                first.node().alert = true;
-                first.key().touch();
+                alert(first.key(), first.node());
             }
         }
         if (!due.isEmpty()) {
@@ -67,6 +70,11 @@ final class Alerts {
         } else if (moreAreLikely) {
             raiseAt(now + AFTER);
         }
+    }
+
+    private static void alert(KeyQueue key, OwnNode node) {
+        node.alert = true;
+        key.touch();
     }
 
     private void raiseAt(long time) {

@@ -181,7 +181,23 @@ final class Feed {
         ahead = null;
     }
 
+    /** Whether {@code node} holds the key, and can leave it to {@link #keyTouched} to tell of a waiter in a hurry. */
+    boolean knowsOfNoHurryBehind(OwnNode node) {
+        return lap != null && node.equals(lap.undisturbedHolder());
+    }
+
     // News.
+
+    /** Returns the holder that has so far known of no hurry. */
+    @Nullable
+    OwnNode keyTouched() {
+        if (lap == null) {
+            return null;
+        }
+        OwnNode holder = lap.undisturbedHolder();
+        lap.keyTouched();
+        return holder;
+    }
 
     void heard(String child, EventType type) {
         if (!wanted) {
@@ -201,9 +217,7 @@ final class Feed {
         if (joining != null && child.startsWith(joining.stem)) {
             Lap next = new Lap(joining, child);
             ahead = follower == null || lap == null ? null : lap.nodesAheadOf(next);
-            if (ahead == null
-                    || ahead.size() >= LONGEST_QUEUE
-                    || !ahead.stream().allMatch(Feed::justLeaves)) {
+            if (ahead == null || ahead.size() >= LONGEST_QUEUE || !allJustLeave(ahead)) {
                 letGo();
             }
             lap = next;
@@ -225,6 +239,15 @@ final class Feed {
         } else if (ahead != null) {
             ahead.remove(child);
         }
+    }
+
+    private static boolean allJustLeave(List<String> children) {
+        for (String child : children) {
+            if (!justLeaves(child)) {
+                return false;
+            }
+        }
+        return true;
     }
 
     /** A claim must be examined, and another program's writer may leave a reader in its place. */

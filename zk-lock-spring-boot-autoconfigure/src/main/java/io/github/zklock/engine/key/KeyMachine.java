@@ -70,6 +70,9 @@ final class KeyMachine {
     /** The contender whose join found just one other node, until anything more is asked about it. */
     private @Nullable OwnNode behindOne;
 
+    /** The contender that has left the key's node alone, so that the holder takes its callers for patient. */
+    private @Nullable OwnNode unannounced;
+
     KeyMachine(
             String path,
             KeyNode keyNode,
@@ -138,6 +141,10 @@ final class KeyMachine {
         List<OwnNode> found = first(nodes.contenders, node -> node.state == State.FOUND);
         if (!found.isEmpty()) {
             return new KeyRequest.ReadOrigin(found.get(0));
+        }
+        if (!patient && contender != null && contender.state == State.WAITING && contender.equals(unannounced)) {
+            unannounced = null;
+            return new KeyRequest.Recount(contender);
         }
         boolean unplaced =
                 contender != null && contender.state == State.QUEUED && !(patient && feed.carries(contender));
@@ -247,6 +254,7 @@ final class KeyMachine {
     /** Like {@link #joined}, for a write that has left the key's node alone. */
     void joinedUncounted(OwnNode node, String givenName, Stat clock, long now) {
         keyNode.joinedBehindOthers();
+        unannounced = node;
         created(node, givenName, clock, false, State.QUEUED);
         feed.joined();
         grantByFeed(now);
@@ -426,6 +434,15 @@ final class KeyMachine {
         feed.heard(child, type);
         OwnNode contender = nodes.contender();
         return grantByFeed(now) || (contender != null && contender.state == State.QUEUED && !feed.carries(contender));
+    }
+
+    /** The feed has seen the key's own node change. True if our holder must now look out for who waits. */
+    boolean keyTouched() {
+        OwnNode holder = feed.keyTouched();
+        if (holder != null) {
+            nodes.placeAgain(holder);
+        }
+        return holder != null;
     }
 
     private boolean grantByFeed(long now) {

@@ -41,7 +41,8 @@ sealed interface KeyRequest {
 
     /**
      * Asks, as a part of other keys' writes, whether a contender is its key's only child by now. On a busy instance that
-     * saves a listing and a watch for each brief holder that it meets.
+     * saves a listing and a watch for each brief holder that it meets. It changes the key's node, and so also tells a
+     * holder with a {@link Feed} that somebody is in a hurry.
      */
     record Recount(OwnNode node) implements KeyRequest {}
 

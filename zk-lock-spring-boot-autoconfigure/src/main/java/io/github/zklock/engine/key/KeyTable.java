@@ -22,7 +22,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Consumer;
-import org.apache.zookeeper.Watcher.Event.EventType;
 import org.apache.zookeeper.data.Stat;
 import org.jspecify.annotations.Nullable;
 
@@ -75,6 +74,7 @@ public final class KeyTable {
         session.listen(commit);
         session.listen(sweeper);
         session.listen(new SessionNews());
+        session.tellWatchesTo(new WatchRouter(keyPrefix, key -> queues.get(key), clock));
     }
 
     /** Sets what new nodes tell operators about this instance. */
@@ -178,7 +178,7 @@ public final class KeyTable {
                 examineClaims(queue);
             }
             OwnNode placed = machine.nodes.takeNewlyPlaced();
-            if (placed != null) {
+            if (placed != null && !machine.feed.knowsOfNoHurryBehind(placed)) {
                 alerts.add(queue, placed, now);
             }
             // A late reply to a watch may touch a queue that is already gone.
@@ -262,36 +262,6 @@ public final class KeyTable {
         @Override
         public void changed() {
             queues.values().forEach(KeyQueue::touch);
-        }
-
-        @Override
-        public void watchFired(String path, EventType type) {
-            int slash = path.indexOf('/', keyPrefix.length());
-            KeyQueue queue = queueAt(path, slash < 0 ? path.length() : slash);
-            if (queue == null) {
-                return;
-            }
-            if (slash < 0) {
-                queue.machine.childrenChanged();
-            } else if (type == EventType.NodeDeleted) {
-                queue.machine.lookout.childDeleted(path.substring(slash + 1), clock.now());
-            } else {
-                queue.machine.lookout.childChanged(path.substring(slash + 1));
-            }
-            queue.touch();
-        }
-
-        @Override
-        public void fed(String path, EventType type) {
-            int slash = path.indexOf('/', keyPrefix.length());
-            KeyQueue queue = slash != path.lastIndexOf('/') ? null : queueAt(path, slash);
-            if (queue != null && queue.machine.fed(path.substring(slash + 1), type, clock.now())) {
-                queue.touch();
-            }
-        }
-
-        private @Nullable KeyQueue queueAt(String path, int endOfKey) {
-            return queues.get(KeyPaths.decode(path.substring(keyPrefix.length(), endOfKey)));
         }
     }
 }

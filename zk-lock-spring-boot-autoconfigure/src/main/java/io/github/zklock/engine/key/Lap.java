@@ -21,6 +21,9 @@ final class Lap {
     /** An empty key may have been deleted and made again, with its numbers starting afresh. */
     private boolean wasEmpty;
 
+    /** A join that leaves the key's own node alone is for callers who can wait. */
+    private boolean keyTouched;
+
     /** {@code name} is from the event, which may have come before the reply that tells {@code start} of it. */
     Lap(OwnNode start, String name) {
         this.start = start;
@@ -36,6 +39,16 @@ final class Lap {
     void deleted(String child) {
         children.remove(child);
         wasEmpty |= children.isEmpty();
+    }
+
+    void keyTouched() {
+        keyTouched = true;
+    }
+
+    /** The first node, if it holds the key lazily and nobody behind it needs to hear whether it is in use. */
+    @Nullable
+    OwnNode undisturbedHolder() {
+        return start.state == OwnNode.State.HOLDING && start.isLazy() && !keyTouched ? start : null;
     }
 
     boolean beganAtTheFront() {

@@ -45,10 +45,6 @@ public final class Session {
         default void refused(Unavailable refusal) {}
 
         default void committed(List<OpResult> results) {}
-
-        default void watchFired(String path, EventType type) {}
-
-        default void fed(String path, EventType type) {}
     }
 
     enum Phase {
@@ -68,6 +64,7 @@ public final class Session {
     private volatile @Nullable Lease lease;
     private volatile @Nullable Unavailable refusal;
     private volatile Phase phase = Phase.CONNECTING;
+    private Wire.@Nullable Watches watches;
     private Inbox inbox;
 
     /** Counts what may have left a write on its way, so that a barrier knows whether it came after the last. */
@@ -86,6 +83,11 @@ public final class Session {
     /** Listeners hear in the order in which they were added. */
     public void listen(Listener listener) {
         listeners.add(listener);
+    }
+
+    /** Must come before any watch is set. */
+    public void tellWatchesTo(Wire.Watches watches) {
+        this.watches = watches;
     }
 
     // How it stands.
@@ -292,12 +294,12 @@ public final class Session {
 
         @Override
         public void watchFired(String path, EventType type) {
-            listeners.forEach(listener -> listener.watchFired(path, type));
+            Objects.requireNonNull(watches).watchFired(path, type);
         }
 
         @Override
         public void fed(String path, EventType type) {
-            listeners.forEach(listener -> listener.fed(path, type));
+            Objects.requireNonNull(watches).fed(path, type);
         }
     }
 

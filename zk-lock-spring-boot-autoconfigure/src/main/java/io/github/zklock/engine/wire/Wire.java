@@ -31,8 +31,18 @@ public interface Wire {
         LOGIN_REFUSED
     }
 
+    /** Hears of changes to watched nodes. */
+    interface Watches {
+
+        /** A one-time watch has fired. However often a path was watched, it fires once for each type of watch. */
+        void watchFired(String path, EventType type);
+
+        /** A node has changed at or below a path that we {@link #follow}. These come in the order of the changes. */
+        void fed(String path, EventType type);
+    }
+
     /** Hears all that is not a reply. */
-    interface Listener {
+    interface Listener extends Watches {
 
         /**
          * A server has taken the session.
@@ -45,12 +55,6 @@ public interface Wire {
         void disconnected();
 
         void ended(Ending ending);
-
-        /** A one-time watch has fired. However often a path was watched, it fires once for each type of watch. */
-        void watchFired(String path, EventType type);
-
-        /** A node has changed below a path that we {@link #follow}. These come in the order of the changes. */
-        void fed(String path, EventType type);
     }
 
     /** A write that may still be waiting for the thread that sends it. */

@@ -30,10 +30,10 @@ final class ZooKeeperWire implements Wire {
     }
 
     /** A record, so that the client takes a watch that is set again for the same one. */
-    private record Follower(ZooKeeperWire wire, String path) implements Watcher {
+    private record Follower(ZooKeeperWire wire) implements Watcher {
         @Override
         public void process(WatchedEvent event) {
-            if (event.getType() != EventType.None && !event.getPath().equals(path)) {
+            if (event.getType() != EventType.None) {
                 wire.listener.join().fed(event.getPath(), event.getType());
             }
         }
@@ -137,7 +137,7 @@ final class ZooKeeperWire implements Wire {
         SessionClient.Recipient<String> to = expect(then);
         client.addWatch(
                 path,
-                new Follower(this, path),
+                new Follower(this),
                 AddWatchMode.PERSISTENT_RECURSIVE,
                 (code, added, context) -> to.replied(code, path),
                 null);

@@ -147,6 +147,9 @@ final class Callers {
                 }
             });
         }
+        if (dice.oneIn(12)) {
+            on.host.after(dice.upTo(12 * world.timing.latency()), () -> attemptBeside(on, request));
+        }
         caller.onGrant(() -> on.host.after(dice.oneIn(12) ? briefly() : dice.upTo(world.timing.latency()), () -> {
             if (dice.oneIn(40)) {
                 caller.linger(world, Duration.ofNanos(briefly()));
@@ -155,6 +158,12 @@ final class Callers {
             }
             comeBack(on, request, times - 1);
         }));
+    }
+
+    private void attemptBeside(Application on, LockRequest request) {
+        if (!on.isGone()) {
+            hold(on, request.waitFor(Duration.ZERO), 0);
+        }
     }
 
     private void repeat(Application on, Supplier<LockRequest> request, int times, long pause, Runnable then) {

@@ -14,9 +14,7 @@ import io.github.zklock.simulation.zookeeper.Request;
 import io.github.zklock.simulation.zookeeper.Request.Subject;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.apache.zookeeper.KeeperException.Code;
@@ -37,7 +35,7 @@ final class ModelWire implements Wire, Client.Listener {
     private final Runnable onExpiry;
     private final ArrayDeque<Long> successfulAttempts = new ArrayDeque<>();
     private final Watcher watcher;
-    private final Map<String, Watcher> followers = new HashMap<>();
+    private final Watcher follower;
     private Wire.Listener listener;
     private Runnable unsent;
     private int repliesOnEventThread;
@@ -50,6 +48,7 @@ final class ModelWire implements Wire, Client.Listener {
         this.dice = dice;
         this.onExpiry = onExpiry;
         this.watcher = event -> mishaps.survives(() -> listener.watchFired(event.getPath(), event.getType()));
+        this.follower = event -> mishaps.survives(() -> listener.fed(event.getPath(), event.getType()));
         this.client = connect.apply(this);
     }
 
@@ -107,11 +106,6 @@ final class ModelWire implements Wire, Client.Listener {
 
     @Override
     public void follow(String path, Consumer<Reply<String>> then) {
-        Watcher follower = followers.computeIfAbsent(path, followed -> event -> {
-            if (!event.getPath().equals(followed)) {
-                mishaps.survives(() -> listener.fed(event.getPath(), event.getType()));
-            }
-        });
         send(new Request.Follow(path, follower), answer -> then.accept(replyOf(answer, path)));
     }
 

@@ -1,0 +1,61 @@
+package io.github.zklock.engine.key;
+
+import io.github.zklock.engine.format.KeyPaths;
+import io.github.zklock.engine.runtime.Clock;
+import io.github.zklock.engine.wire.Wire;
+import java.util.function.Function;
+import org.apache.zookeeper.Watcher.Event.EventType;
+import org.jspecify.annotations.Nullable;
+
+/** Brings each watch event to the key that its path names, if that is still in use. */
+final class WatchRouter implements Wire.Watches {
+
+    private final String keyPrefix;
+    private final Function<String, @Nullable KeyQueue> queues;
+    private final Clock clock;
+
+    WatchRouter(String keyPrefix, Function<String, @Nullable KeyQueue> queues, Clock clock) {
+        this.keyPrefix = keyPrefix;
+        this.queues = queues;
+        this.clock = clock;
+    }
+
+    @Override
+    public void watchFired(String path, EventType type) {
+        int end = endOfKey(path);
+        KeyQueue queue = queueAt(path, end);
+        if (queue == null) {
+            return;
+        }
+        if (end == path.length()) {
+            queue.machine.childrenChanged();
+        } else if (type == EventType.NodeDeleted) {
+            queue.machine.lookout.childDeleted(path.substring(end + 1), clock.now());
+        } else {
+            queue.machine.lookout.childChanged(path.substring(end + 1));
+        }
+        queue.touch();
+    }
+
+    @Override
+    public void fed(String path, EventType type) {
+        int end = endOfKey(path);
+        KeyQueue queue = queueAt(path, end);
+        if (queue == null || path.indexOf('/', end + 1) >= 0) {
+            return;
+        }
+        KeyMachine machine = queue.machine;
+        if (end == path.length() ? machine.keyTouched() : machine.fed(path.substring(end + 1), type, clock.now())) {
+            queue.touch();
+        }
+    }
+
+    private int endOfKey(String path) {
+        int slash = path.indexOf('/', keyPrefix.length());
+        return slash < 0 ? path.length() : slash;
+    }
+
+    private @Nullable KeyQueue queueAt(String path, int endOfKey) {
+        return queues.apply(KeyPaths.decode(path.substring(keyPrefix.length(), endOfKey)));
+    }
+}
