@@ -58,6 +58,7 @@ final class KeyMachine {
     private final NodeNames names;
     private final BooleanSupplier clockIsUsable;
     private final Renumbering renumbering = new Renumbering();
+    private final Recounts recounts = new Recounts();
     private int underWay;
     private @Nullable KeyRequest lastSent;
 
@@ -66,12 +67,6 @@ final class KeyMachine {
 
     /** Whether no waiter needs to hear at once that the key is busy, which only a listing tells. */
     private boolean patient;
-
-    /** The contender whose join found just one other node, until anything more is asked about it. */
-    private @Nullable OwnNode behindOne;
-
-    /** The contender that has left the key's node alone, so that the holder takes its callers for patient. */
-    private @Nullable OwnNode unannounced;
 
     KeyMachine(
             String path,
@@ -142,16 +137,11 @@ final class KeyMachine {
         if (!found.isEmpty()) {
             return new KeyRequest.ReadOrigin(found.get(0));
         }
-        if (!patient && contender != null && contender.state == State.WAITING && contender.equals(unannounced)) {
-            unannounced = null;
+        if (contender != null && recounts.take(contender, patient, writesAreShared)) {
             return new KeyRequest.Recount(contender);
         }
         boolean unplaced =
                 contender != null && contender.state == State.QUEUED && !(patient && feed.carries(contender));
-        if (unplaced && patient && writesAreShared && contender != null && contender.equals(behindOne)) {
-            behindOne = null;
-            return new KeyRequest.Recount(contender);
-        }
         return unplaced || lookout.wantsListing() ? list() : null;
     }
 
@@ -209,7 +199,7 @@ final class KeyMachine {
 
     private KeyRequest list() {
         feed.letGo();
-        behindOne = null;
+        recounts.listing();
         // Any node may be the last of an exhausted key.
         return lookout.listing(renumbering.isUnderWay());
     }
@@ -244,7 +234,7 @@ final class KeyMachine {
         feed.joined(first, children, patient);
         boolean mustAsk = !alone && !feed.carries(first);
         if (mustAsk && children == 2 && first.kind.isExclusive() && nodes.placed() == 1) {
-            behindOne = first;
+            recounts.joinedBehindOne(first);
         } else if (mustAsk) {
             lookout.markStale();
         }
@@ -254,7 +244,7 @@ final class KeyMachine {
     /** Like {@link #joined}, for a write that has left the key's node alone. */
     void joinedUncounted(OwnNode node, String givenName, Stat clock, long now) {
         keyNode.joinedBehindOthers();
-        unannounced = node;
+        recounts.joinedUnannounced(node);
         created(node, givenName, clock, false, State.QUEUED);
         feed.joined();
         grantByFeed(now);

@@ -73,6 +73,17 @@ abstract class ZooKeeperWireTest {
     }
 
     @Test
+    void followingTellsOfTheNodeAndItsChildrenInOrder() {
+        write("key", create("/k"));
+        wire.follow("/k", reply -> replies.add("follow " + reply.code()));
+        write("join", create("/k/a"), Op.setData("/k", new byte[0], -1), Op.delete("/k/a", -1));
+
+        eventually()
+                .untilAsserted(() -> assertThat(connection.fed)
+                        .containsExactly("NodeCreated /k/a", "NodeDataChanged /k", "NodeDeleted /k/a"));
+    }
+
+    @Test
     void repliesStopWhileTheEventThreadIsStuck() throws Exception {
         blockEventThread();
         eventually().until(() -> {
@@ -186,6 +197,7 @@ abstract class ZooKeeperWireTest {
 
     private static final class Connection implements Wire.Listener {
 
+        final List<String> fed = new CopyOnWriteArrayList<>();
         volatile boolean up;
 
         @Override
@@ -207,6 +219,8 @@ abstract class ZooKeeperWireTest {
         public void watchFired(String path, EventType type) {}
 
         @Override
-        public void fed(String path, EventType type) {}
+        public void fed(String path, EventType type) {
+            fed.add(type + " " + path);
+        }
     }
 }

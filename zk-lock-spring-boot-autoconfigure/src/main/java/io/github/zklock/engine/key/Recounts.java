@@ -1,0 +1,38 @@
+package io.github.zklock.engine.key;
+
+import io.github.zklock.engine.key.OwnNode.State;
+import org.jspecify.annotations.Nullable;
+
+/** Decides when a key's contender sends a {@link KeyRequest.Recount}, which it does at most once. */
+final class Recounts {
+
+    /** The contender whose join found just one other node, until anything more is asked about it. */
+    private @Nullable OwnNode behindOne;
+
+    /** The contender that has left the key's node alone, so that the holder takes its callers for patient. */
+    private @Nullable OwnNode unannounced;
+
+    void joinedBehindOne(OwnNode node) {
+        behindOne = node;
+    }
+
+    void joinedUnannounced(OwnNode node) {
+        unannounced = node;
+    }
+
+    void listing() {
+        behindOne = null;
+    }
+
+    /** True if one is to be sent now. */
+    boolean take(OwnNode contender, boolean patient, boolean writesAreShared) {
+        boolean due = patient
+                ? writesAreShared && contender.state == State.QUEUED && contender.equals(behindOne)
+                : contender.state == State.WAITING && contender.equals(unannounced);
+        if (due) {
+            behindOne = null;
+            unannounced = null;
+        }
+        return due;
+    }
+}
