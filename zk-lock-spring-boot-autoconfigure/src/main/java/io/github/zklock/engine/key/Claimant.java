@@ -20,7 +20,7 @@ public abstract class Claimant {
     @Nullable
     Claimant after;
 
-    /** The {@link KeyMachine#mark} of its arrival. */
+    /** The {@link Freshness#mark} of its arrival. */
     long arrival;
 
     /** The node under which it was granted the key. */

@@ -31,7 +31,7 @@ final class ClaimsAhead {
         unexamined = true;
     }
 
-    /** Whether a claim in the way may have run out before the {@link KeyMachine#mark}. */
+    /** Whether a claim in the way may have run out before the {@link Freshness#mark}. */
     boolean mayHaveEndedBefore(long mark) {
         return !nodes.isEmpty() && stoodAfterWrite <= mark;
     }

@@ -56,6 +56,7 @@ final class Feed {
 
     private @Nullable Lap lap;
     private @Nullable OwnNode follower;
+    private @Nullable OwnNode excused;
 
     /** The nodes in the follower's way, once its own creation has been seen. */
     private @Nullable List<String> ahead;
@@ -181,22 +182,41 @@ final class Feed {
         ahead = null;
     }
 
-    /** Whether {@code node} holds the key, and can leave it to {@link #keyTouched} to tell of a waiter in a hurry. */
-    boolean knowsOfNoHurryBehind(OwnNode node) {
-        return lap != null && node.equals(lap.undisturbedHolder());
+    // The holder.
+
+    /** True if {@code node} need not look out for waiters until {@link #takeUnexcused} returns it. */
+    boolean excuse(OwnNode node) {
+        excused = node.state == OwnNode.State.HOLDING && showsNoHurryBehind(node) ? node : null;
+        return excused != null;
+    }
+
+    /** The excused holder, once, when somebody behind it may be in a hurry. */
+    @Nullable
+    OwnNode takeUnexcused() {
+        OwnNode holder = isExcuseOver() ? excused : null;
+        excused = holder == null ? excused : null;
+        return holder;
+    }
+
+    private boolean isExcuseOver() {
+        return excused != null && excused.hasPlace() && !showsNoHurryBehind(excused);
+    }
+
+    private boolean showsNoHurryBehind(OwnNode node) {
+        return lap != null && lap.showsNoHurryBehind(node);
     }
 
     // News.
 
-    /** Returns the holder that has so far known of no hurry. */
-    @Nullable
-    OwnNode keyTouched() {
-        if (lap == null) {
-            return null;
+    /** Whether the events have left something to do, other than for the contender. */
+    boolean needsAttention() {
+        return wanted != open || isExcuseOver();
+    }
+
+    void keyTouched() {
+        if (lap != null) {
+            lap.keyTouched();
         }
-        OwnNode holder = lap.undisturbedHolder();
-        lap.keyTouched();
-        return holder;
     }
 
     void heard(String child, EventType type) {

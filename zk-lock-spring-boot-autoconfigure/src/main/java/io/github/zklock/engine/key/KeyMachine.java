@@ -172,6 +172,7 @@ final class KeyMachine {
             stamp = Stamp.CREATE_KEY;
         } else if (patient && feed.foreseesWait() && clockIsUsable.getAsBoolean()) {
             stamp = Stamp.TOUCH_CLOCK;
+            recounts.unannounced(joins.get(0));
         }
         return new KeyRequest.Write(freshness.writing(), deletes, reseats, joins, stamp);
     }
@@ -244,7 +245,6 @@ final class KeyMachine {
     /** Like {@link #joined}, for a write that has left the key's node alone. */
     void joinedUncounted(OwnNode node, String givenName, Stat clock, long now) {
         keyNode.joinedBehindOthers();
-        recounts.joinedUnannounced(node);
         created(node, givenName, clock, false, State.QUEUED);
         feed.joined();
         grantByFeed(now);
@@ -259,7 +259,12 @@ final class KeyMachine {
         }
     }
 
-    /** Unless it grants the key, a listing follows. {@code key} is {@code null} if the write failed or was lost. */
+    void recountLost(OwnNode node) {
+        underWay--;
+        recounts.unannounced(node);
+    }
+
+    /** {@code key} is {@code null} if the write failed. A node that still has no place is listed next. */
     void recounted(OwnNode node, @Nullable Stat key) {
         underWay--;
         if (key == null) {
@@ -423,16 +428,14 @@ final class KeyMachine {
     boolean fed(String child, EventType type, long now) {
         feed.heard(child, type);
         OwnNode contender = nodes.contender();
-        return grantByFeed(now) || (contender != null && contender.state == State.QUEUED && !feed.carries(contender));
+        boolean mustList = contender != null && contender.state == State.QUEUED && !feed.carries(contender);
+        return grantByFeed(now) || mustList || feed.needsAttention();
     }
 
-    /** The feed has seen the key's own node change. True if our holder must now look out for who waits. */
+    /** Like {@link #fed}, for a change of the key's own node. */
     boolean keyTouched() {
-        OwnNode holder = feed.keyTouched();
-        if (holder != null) {
-            nodes.placeAgain(holder);
-        }
-        return holder != null;
+        feed.keyTouched();
+        return feed.needsAttention();
     }
 
     private boolean grantByFeed(long now) {
@@ -501,6 +504,13 @@ final class KeyMachine {
     }
 
     // How the key stands.
+
+    /** A node for the {@link Alerts}, if there has been one since the last call. */
+    @Nullable
+    OwnNode takeNodeToAlert() {
+        OwnNode placed = nodes.takeNewlyPlaced();
+        return placed == null || feed.excuse(placed) ? feed.takeUnexcused() : placed;
+    }
 
     /** Whether we wait behind claims that may have run out. */
     boolean mustExamineClaims(long now) {

@@ -76,8 +76,13 @@ final class KeySender {
     private void recount(OwnNode node, KeyQueue key) {
         KeyMachine machine = key.machine;
         List<Op> ops = List.of(Op.setData(machine.path, NO_DATA, -1), Op.check(machine.path + "/" + node.name, -1));
-        Consumer<Reply<List<OpResult>>> then = reply ->
+        Consumer<Reply<List<OpResult>>> then = reply -> {
+            if (reply.isLost()) {
+                machine.recountLost(node);
+            } else {
                 machine.recounted(node, reply.isOk() ? Reply.statOf(reply.get().get(0)) : null);
+            }
+        };
         commit.submit(new PlainWrite(ops, toKey(key, then)));
     }
 

@@ -177,8 +177,8 @@ public final class KeyTable {
             if (session.isReady() && machine.mustExamineClaims(now)) {
                 examineClaims(queue);
             }
-            OwnNode placed = machine.nodes.takeNewlyPlaced();
-            if (placed != null && !machine.feed.knowsOfNoHurryBehind(placed)) {
+            OwnNode placed = machine.takeNodeToAlert();
+            if (placed != null) {
                 alerts.add(queue, placed, now);
             }
             // A late reply to a watch may touch a queue that is already gone.

@@ -45,10 +45,8 @@ final class Lap {
         keyTouched = true;
     }
 
-    /** The first node, if it holds the key lazily and nobody behind it needs to hear whether it is in use. */
-    @Nullable
-    OwnNode undisturbedHolder() {
-        return start.state == OwnNode.State.HOLDING && start.isLazy() && !keyTouched ? start : null;
+    boolean showsNoHurryBehind(OwnNode node) {
+        return node.equals(start) && !keyTouched;
     }
 
     boolean beganAtTheFront() {

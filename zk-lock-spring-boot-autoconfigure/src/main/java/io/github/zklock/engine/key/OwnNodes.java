@@ -109,11 +109,6 @@ final class OwnNodes {
         return node;
     }
 
-    /** Has {@link #takeNewlyPlaced} return a holder once more. */
-    void placeAgain(OwnNode holder) {
-        newlyPlaced = holder;
-    }
-
     /** Counts a lazy node among the session's idle ones. False if it is firm, or there are too many. */
     boolean setAside(OwnNode node) {
         node.setAside = node.setAside || (node.isLazy() && room.setAside(nodeBytes));

@@ -3,7 +3,7 @@ package io.github.zklock.engine.key;
 import io.github.zklock.engine.key.OwnNode.State;
 import org.jspecify.annotations.Nullable;
 
-/** Decides when a key's contender sends a {@link KeyRequest.Recount}, which it does at most once. */
+/** Decides when a key's contender sends a {@link KeyRequest.Recount}. */
 final class Recounts {
 
     /** The contender whose join found just one other node, until anything more is asked about it. */
@@ -16,7 +16,7 @@ final class Recounts {
         behindOne = node;
     }
 
-    void joinedUnannounced(OwnNode node) {
+    void unannounced(OwnNode node) {
         unannounced = node;
     }
 

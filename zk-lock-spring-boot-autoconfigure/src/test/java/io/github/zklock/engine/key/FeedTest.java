@@ -16,6 +16,7 @@ import java.util.stream.IntStream;
 import org.apache.zookeeper.KeeperException.Code;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What a feed makes of events that a server leaves out, which the simulation's servers never do. */
@@ -129,6 +130,36 @@ class FeedTest {
         assertThat(feed.request(true)).isEqualTo(new KeyRequest.Follow(false));
     }
 
+    @ParameterizedTest
+    @EnumSource(names = {"HOLDING", "KEPT"})
+    void holderIsExcusedUntilTheKeyIsTouched(State byThen) {
+        excuseTheHolder();
+        earlier.state = byThen;
+
+        feed.keyTouched();
+
+        assertExcuseIsOver();
+        assertThat(feed.excuse(earlier)).isFalse();
+    }
+
+    @Test
+    void holderIsNoLongerExcusedWhenACrowdClosesTheFeed() {
+        excuseTheHolder();
+
+        IntStream.range(0, 65).forEach(i -> feed.heard("_c_other-lock-%010d".formatted(i), NodeCreated));
+
+        assertExcuseIsOver();
+    }
+
+    @Test
+    void holderIsNoLongerExcusedWhenEventsWereMissed() {
+        excuseTheHolder();
+
+        feed.reconnected();
+
+        assertExcuseIsOver();
+    }
+
     @Test
     void watchIsSetAgainAfterAReconnectEvenIfOnlyToBeRemoved() {
         joinBehind(FIRST);
@@ -156,6 +187,21 @@ class FeedTest {
         feed.answered(new Reply<>(Code.OK, ""));
         feed.follow(earlier);
         feed.heard(EARLIER, NodeCreated);
+    }
+
+    private void excuseTheHolder() {
+        beginLap();
+        earlier.state = State.HOLDING;
+        assertThat(feed.excuse(earlier)).isTrue();
+        feed.heard(FIRST, NodeCreated);
+        assertThat(feed.needsAttention()).isFalse();
+        assertThat(feed.takeUnexcused()).isNull();
+    }
+
+    private void assertExcuseIsOver() {
+        assertThat(feed.needsAttention()).isTrue();
+        assertThat(feed.takeUnexcused()).isSameAs(earlier);
+        assertThat(feed.takeUnexcused()).isNull();
     }
 
     private void joinBehind(String... others) {

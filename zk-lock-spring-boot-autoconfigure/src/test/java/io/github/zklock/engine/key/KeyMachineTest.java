@@ -6,9 +6,13 @@ import io.github.zklock.LockKind;
 import io.github.zklock.engine.format.NodeMark;
 import io.github.zklock.engine.key.OwnNode.State;
 import io.github.zklock.engine.session.SessionRoom;
+import io.github.zklock.engine.wire.Listing;
+import io.github.zklock.engine.wire.Reply;
 import java.util.List;
 import java.util.SplittableRandom;
+import org.apache.zookeeper.KeeperException.Code;
 import org.apache.zookeeper.data.Stat;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -39,6 +43,20 @@ class KeyMachineTest {
         machine.recounted(node, key);
 
         assertThat(node.state).isEqualTo(expected);
+    }
+
+    @Test
+    void lostRecountIsSentAgainForAWaiterInAHurryButARefusedOneIsNot() {
+        OwnNode node = joinBehindOne();
+        machine.next(true, true, true, 0);
+        machine.recountLost(node);
+        KeyRequest.ListChildren list = (KeyRequest.ListChildren) machine.next(true, false, true, 0);
+        Listing behindOne = new Listing(List.of("_c_other-lock-0000000000", node.name), new Stat());
+        machine.listed(list, new Reply<>(Code.OK, behindOne), 0);
+
+        assertThat(machine.next(true, false, true, 0)).isEqualTo(new KeyRequest.Recount(node));
+        machine.recounted(node, null);
+        assertThat(machine.next(true, false, true, 0)).isInstanceOf(KeyRequest.Watch.class);
     }
 
     private OwnNode joinBehindOne() {
