@@ -148,6 +148,11 @@ public final class Catalog {
                         Load.of(3, 1, Keys.ONE).withThreadsOfFirst(64).withWork(Duration.ofMillis(20)),
                         MUTEXES,
                         tailWithin(1.5)),
+                Row.of(
+                        "queued-work",
+                        "one key, 10 ms of work",
+                        Load.of(4, 1, Keys.ONE).withWork(Duration.ofMillis(10)),
+                        MUTEXES),
                 Row.of("zipf", "10,000 keys, Zipf", Load.of(4, 16, Keys.zipf(10_000)), withRedis),
                 Row.of("waiters1000", "one key", Load.of(4, 250, Keys.ONE), MUTEXES),
                 // Curator lists the whole queue for each grant, and would take many minutes to drain this one.

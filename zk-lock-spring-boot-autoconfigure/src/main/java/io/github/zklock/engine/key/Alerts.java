@@ -9,7 +9,7 @@ import java.util.concurrent.TimeUnit;
 /** Makes nodes {@link OwnNode#alert} that are still waiting or holding after a few milliseconds. Most never pay for a watch. */
 final class Alerts {
 
-    private static final long AFTER = TimeUnit.MILLISECONDS.toNanos(4);
+    static final long AFTER = TimeUnit.MILLISECONDS.toNanos(4);
 
     /** Waking the timer for each node would cost a busy instance more than its calls do. */
     private static final long SHORTEST_REST = TimeUnit.MILLISECONDS.toNanos(2);

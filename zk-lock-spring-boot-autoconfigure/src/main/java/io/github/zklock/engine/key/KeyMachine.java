@@ -214,7 +214,7 @@ final class KeyMachine {
         if (!write.deletes().isEmpty()) {
             write.joins().forEach(node -> node.requeued(now));
         }
-        keyNode.written(write);
+        keyNode.written(write, laziness.isContested());
         lookout.written(write);
     }
 

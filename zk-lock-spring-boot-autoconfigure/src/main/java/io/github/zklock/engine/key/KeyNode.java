@@ -20,6 +20,10 @@ final class KeyNode {
 
     private long leftAt;
     private boolean slow;
+    private boolean foughtOver;
+
+    /** Unlike {@link #leftAt}, it changes together with {@link #foughtOver}. */
+    private long deletedNodeLeftAt;
 
     KeyNode(KeyGuess guess) {
         this.guess = guess;
@@ -87,8 +91,18 @@ final class KeyNode {
         return slow;
     }
 
-    void written(KeyRequest.Write write) {
-        slow = write.deletes().isEmpty() ? slow : write.deletes().get(0).hasWaitedLong();
+    /** Whether our last node there, a moment ago, had rivals and held for too long to stay lazy. */
+    boolean isFoughtOver(long now) {
+        return foughtOver && now - deletedNodeLeftAt < Laziness.LONGEST_IDLE;
+    }
+
+    void written(KeyRequest.Write write, boolean contested) {
+        if (!write.deletes().isEmpty()) {
+            OwnNode last = write.deletes().get(0);
+            slow = last.hasWaitedLong();
+            foughtOver = contested && !last.isLazy() && last.hasServedFor(Alerts.AFTER, leftAt);
+            deletedNodeLeftAt = leftAt;
+        }
         childrenVersion += childrenVersion == 0
                 ? 0
                 : write.deletes().size() + 2 * write.reseats().size();

@@ -232,7 +232,7 @@ public final class KeyQueue {
         }
         int needed = next == null ? 0 : nodesNeeded(next, now);
         nodes.contendWithAtMost(needed, next == null ? null : next.kind());
-        if (next != null && needed > 0 && !nodes.contendWith(needed, next.kind(), markFor(next))) {
+        if (next != null && needed > 0 && !nodes.contendWith(needed, next.kind(), markFor(next, now))) {
             next.foundNoRoom();
             return null;
         }
@@ -240,10 +240,10 @@ public final class KeyQueue {
         return machine.next(sessionReady, !hopefulAreEager || hopeful.isEmpty(), writesAreShared, now);
     }
 
-    /** A lazy node would spend a listing on a turn that others wait for, or that uses up its tokens in a rush. */
-    private NodeMark markFor(Claimant next) {
+    /** A lazy node would spend a listing and a re-seat on a turn that others wait for, or that uses up its tokens in a rush. */
+    private NodeMark markFor(Claimant next, long now) {
         boolean rushed = waiters.size() > 2 && Math.abs(lastServedAt - servedBeforeAt) < BRISK;
-        boolean awaited = waiters.size() > 1 && machine.laziness.isContested();
+        boolean awaited = (waiters.size() > 1 && machine.laziness.isContested()) || machine.keyNode.isFoughtOver(now);
         return next.kind().isExclusive() && (rushed || awaited) ? NodeMark.FIRM : policy.markFor(key, next);
     }
 

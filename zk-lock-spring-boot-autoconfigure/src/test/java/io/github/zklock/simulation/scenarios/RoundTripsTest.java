@@ -16,6 +16,8 @@ import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Counts the round trips that a caller waits for, on links so slow that nothing else takes any time. */
 class RoundTripsTest {
@@ -112,6 +114,37 @@ class RoundTripsTest {
             assertThat(tripsSince(world, startedAt)).isBetween(12L, 13L);
             // A release with its next join, and at most a heartbeat for each instance.
             assertThat(requestsOf(all) - before).isBetween(12L, 16L);
+        });
+    }
+
+    @Test
+    void instancesThatQueueForLongHoldsReseatNoNode() {
+        simulate(Duration.ofMillis(2), world -> {
+            List<Application> pair = List.of(start(world), start(world));
+            Caller holder = takeTurnsAtWork(world, pair, world.take(pair.get(0), KEY), 4);
+            long before = requestsOf(pair);
+
+            takeTurnsAtWork(world, pair, holder, 10);
+
+            // A join, a listing, a watch on the holder and one on its own node, and a release; and some heartbeats.
+            assertThat(requestsOf(pair) - before).isBetween(50L, 54L);
+        });
+    }
+
+    @ParameterizedTest
+    @CsvSource({"0, 2", "1000, 1"})
+    void keyThatWasQueuedForSoonTakesOneRoundTripAgain(long millisLater, long tripsOfFirstCall) {
+        onSlowLinks(world -> {
+            List<Application> pair = List.of(start(world), start(world));
+            Caller last = takeTurnsAtWork(world, pair, world.take(pair.get(0), KEY), 4);
+            world.runFor(ROUND_TRIP);
+            last.release();
+            world.awaitEnd(last);
+            world.runFor(Duration.ofMillis(millisLater));
+
+            assertThat(tripsToUse(world, pair.get(0), KEY)).isEqualTo(tripsOfFirstCall);
+            world.runFor(ROUND_TRIP);
+            assertThat(tripsToUse(world, pair.get(0), KEY)).isLessThanOrEqualTo(1);
         });
     }
 
@@ -239,6 +272,18 @@ class RoundTripsTest {
             line.get(next).release();
             line.set(next, all.get(next).ask(KEY));
         }
+    }
+
+    /** {@code holder} is on the first of the pair. Returns who holds in the end. */
+    private static Caller takeTurnsAtWork(World world, List<Application> pair, Caller holder, int turns) {
+        for (int turn = 1; turn <= turns; turn++) {
+            Caller next = pair.get(turn % 2).ask(KEY);
+            world.runFor(Duration.ofMillis(40));
+            holder.release();
+            world.awaitEnd(holder);
+            holder = world.awaitGrant(next);
+        }
+        return holder;
     }
 
     private static long requestsOf(List<Application> all) {
