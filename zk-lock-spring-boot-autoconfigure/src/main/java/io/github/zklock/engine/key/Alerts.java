@@ -9,8 +9,6 @@ import java.util.concurrent.TimeUnit;
 /** Makes nodes {@link OwnNode#alert} that are still waiting or holding after a few milliseconds. Most never pay for a watch. */
 final class Alerts {
 
-    static final long AFTER = TimeUnit.MILLISECONDS.toNanos(4);
-
     /** Waking the timer for each node would cost a busy instance more than its calls do. */
     private static final long SHORTEST_REST = TimeUnit.MILLISECONDS.toNanos(2);
 
@@ -36,14 +34,14 @@ final class Alerts {
 
     /** {@code node} has just begun to wait or to hold, or to hold before somebody who may be in a hurry. */
     void add(KeyQueue key, OwnNode node, long now) {
-        if (node.hasServedFor(AFTER, now)) {
+        if (node.hasServedFor(OwnNode.ALERT_AFTER, now)) {
             alert(key, node);
             return;
         }
         if (!scheduled) {
-            raiseAt(now + AFTER);
+            raiseAt(now + OwnNode.ALERT_AFTER);
         }
-        due.add(new Due(key, node, node.state == State.WAITING, now + AFTER));
+        due.add(new Due(key, node, node.state == State.WAITING, now + OwnNode.ALERT_AFTER));
     }
 
     /** Call this when the agenda has been cleared. */
@@ -68,7 +66,7 @@ final class Alerts {
         if (!due.isEmpty()) {
             raiseAt(now + Math.max(SHORTEST_REST, due.element().time() - now));
         } else if (moreAreLikely) {
-            raiseAt(now + AFTER);
+            raiseAt(now + OwnNode.ALERT_AFTER);
         }
     }
 

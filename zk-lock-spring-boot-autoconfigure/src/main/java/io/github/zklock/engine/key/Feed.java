@@ -107,6 +107,10 @@ final class Feed {
         inDoubt = false;
     }
 
+    boolean isOpen() {
+        return wanted && open;
+    }
+
     boolean isFinished() {
         return !wanted && !open && !underWay && !inDoubt;
     }
@@ -120,7 +124,7 @@ final class Feed {
     /** The join of {@code node} is about to be sent. Its event may come before its reply. */
     void follow(OwnNode node) {
         letGo();
-        if (wanted && open && node.kind.equals(LockKind.EXCLUSIVE)) {
+        if (isOpen() && node.kind.equals(LockKind.EXCLUSIVE)) {
             joining = node;
             follower = lap != null && lap.beganAtTheFront() ? node : null;
         }

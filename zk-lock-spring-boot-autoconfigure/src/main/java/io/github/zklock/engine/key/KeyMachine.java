@@ -520,6 +520,11 @@ final class KeyMachine {
                 && claims.needExamining(now);
     }
 
+    /** Whether a lazy node would have to turn firm, as the last one was. A feed spares its holder that. */
+    boolean expectsToTurnFirm(long now) {
+        return keyNode.isFoughtOver(now) && !feed.isOpen();
+    }
+
     boolean mayGrant() {
         return !mustListFirst;
     }

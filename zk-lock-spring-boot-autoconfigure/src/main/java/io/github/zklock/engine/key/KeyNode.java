@@ -100,7 +100,7 @@ final class KeyNode {
         if (!write.deletes().isEmpty()) {
             OwnNode last = write.deletes().get(0);
             slow = last.hasWaitedLong();
-            foughtOver = contested && !last.isLazy() && last.hasServedFor(Alerts.AFTER, leftAt);
+            foughtOver = contested && !last.isLazy() && last.hasServedFor(OwnNode.ALERT_AFTER, leftAt);
             deletedNodeLeftAt = leftAt;
         }
         childrenVersion += childrenVersion == 0

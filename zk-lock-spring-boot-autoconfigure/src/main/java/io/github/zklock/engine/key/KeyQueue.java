@@ -243,8 +243,12 @@ public final class KeyQueue {
     /** A lazy node would spend a listing and a re-seat on a turn that others wait for, or that uses up its tokens in a rush. */
     private NodeMark markFor(Claimant next, long now) {
         boolean rushed = waiters.size() > 2 && Math.abs(lastServedAt - servedBeforeAt) < BRISK;
-        boolean awaited = (waiters.size() > 1 && machine.laziness.isContested()) || machine.keyNode.isFoughtOver(now);
-        return next.kind().isExclusive() && (rushed || awaited) ? NodeMark.FIRM : policy.markFor(key, next);
+        boolean awaited = waiters.size() > 1 && machine.laziness.isContested();
+        // Giving up does not wait for the deletion, and until that a firm node would tell others that the key is busy.
+        boolean turnsFirm = !next.actsOnBusyKey() && machine.expectsToTurnFirm(now);
+        return next.kind().isExclusive() && (rushed || awaited || turnsFirm)
+                ? NodeMark.FIRM
+                : policy.markFor(key, next);
     }
 
     boolean isFinished() {

@@ -39,6 +39,9 @@ final class OwnNode {
     /** A node that lives longer is re-seated and watched, and a hold that lasts longer makes its node firm. */
     static final long MOMENT = TimeUnit.MILLISECONDS.toNanos(100);
 
+    /** How long it waits or holds before it becomes {@link #alert}. */
+    static final long ALERT_AFTER = TimeUnit.MILLISECONDS.toNanos(4);
+
     /** After this long a node admits nobody who came after it, so that other instances get their turn. */
     private static final long TURN = TimeUnit.MILLISECONDS.toNanos(12);
 

@@ -80,6 +80,32 @@ class FedHolderTest {
         });
     }
 
+    @Test
+    void longTurnsOfShortHoldsMakeNoReleaseWait() {
+        simulate(ROUND_TRIP, world -> {
+            List<Application> instances = Stream.generate(world::start).limit(3).toList();
+            world.awaitCalm();
+            List<Caller> line = new ArrayList<>();
+            for (int i = 0; i < 2 * instances.size(); i++) {
+                line.add(instances.get(i / 2).ask(KEY));
+            }
+            List<Long> waits = new ArrayList<>();
+
+            for (int turn = 0; turn < 600; turn++) {
+                world.runUntil("somebody holds", () -> line.stream().anyMatch(Caller::isHeld));
+                int holder = line.stream().map(Caller::isHeld).toList().indexOf(true);
+                world.runFor(Duration.ofMillis(1));
+                long releasedAt = world.stage.now();
+                line.get(holder).release();
+                world.awaitEnd(line.get(holder));
+                waits.add(world.stage.now() - releasedAt);
+                line.set(holder, instances.get(holder / 2).ask(KEY));
+            }
+
+            assertThat(waits.subList(400, 600)).allMatch(nanos -> nanos < ROUND_TRIP.toNanos() / 2);
+        });
+    }
+
     private static void inARing(Consumer<Ring> script) {
         simulate(ROUND_TRIP, world -> {
             List<Application> instances =

@@ -149,6 +149,28 @@ class RoundTripsTest {
     }
 
     @Test
+    void attemptThatFailedOnAKeyThatIsQueuedForMakesNoOtherFail() {
+        simulate(Duration.ofMillis(2), world -> {
+            Application late = start(world);
+            List<Application> pair = List.of(start(world), start(world));
+            Caller holder = takeTurnsAtWork(world, pair, world.take(pair.get(0), KEY), 4);
+            Runnable[] heal = new Runnable[1];
+            Caller failed =
+                    pair.get(1).ask(KEY.waitFor(Duration.ZERO)).onEnd(() -> heal[0] = world.faults.stall(pair.get(1)));
+            assertThat(world.awaitEnd(failed)).isEqualTo(State.BUSY);
+            holder.release();
+            world.awaitEnd(holder);
+            assertThat(world.queue("key")).hasSize(1);
+
+            Caller attempt = late.ask(KEY.waitFor(Duration.ZERO));
+            world.runFor(Duration.ofMillis(30));
+            heal[0].run();
+
+            assertThat(world.awaitGrant(attempt).isHeld()).isTrue();
+        });
+    }
+
+    @Test
     void callerWhoComesStraightBackAtTheEndOfATurnIsServedInTheNext() {
         onSlowLinks(world -> {
             Application crowded = start(world);
