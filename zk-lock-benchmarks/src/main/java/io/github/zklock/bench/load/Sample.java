@@ -12,7 +12,7 @@ import java.util.List;
  * @param bytesPerCall bytes that all threads of the client JVM allocated
  * @param nodesLeftPerCall growth of the server's tree, which is cleaning that the run has not paid for
  * @param shares each client's part of the grants, from 0 to 1
- * @param utilisation the part of the time in which a body was at work
+ * @param utilisation how many bodies were at work, on average
  */
 public record Sample(
         double callsPerSecond,

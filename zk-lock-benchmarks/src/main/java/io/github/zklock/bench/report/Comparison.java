@@ -57,7 +57,7 @@ public final class Comparison {
                 "Bytes/call",
                 "Nodes left/call",
                 "Shares",
-                "Key in use");
+                "Bodies at work");
         for (ReportedRow row : rows) {
             String load = row.title();
             for (Outcome outcome : row.result().outcomes()) {
@@ -87,6 +87,6 @@ public final class Comparison {
                 Figures.plain(outcome.median(Sample::bytesPerCall)),
                 Figures.plain(outcome.median(Sample::nodesLeftPerCall)),
                 shares.size() > 1 ? shares.stream().map(Figures::percent).collect(joining(" ")) : NONE,
-                utilisation > 0 ? Figures.percent(utilisation) : NONE);
+                utilisation > 0 ? Figures.plain(utilisation) : NONE);
     }
 }
