@@ -87,15 +87,17 @@ class KeyLifeTest {
         cluster.server().getZKDatabase().getNode("/locks/k").stat.setCversion(sequence);
         List<Long> tokens = new ArrayList<>();
         AtomicInteger inside = new AtomicInteger();
+        // One node may serve many calls, so no fixed number of them is sure to use up the numbers.
+        AtomicInteger grantsOnNewKey = new AtomicInteger();
         List<Future<Object>> instances = Stream.generate(cluster::locks).limit(3).toList().stream()
                 .map(locks -> cluster.inBackground(() -> {
-                    for (int i = 0; i < 30; i++) {
+                    while (grantsOnNewKey.get() < 60) {
                         locks.run("k", LONG, lock -> {
                             assertThat(inside.incrementAndGet()).isOne();
-                            assertThat(QueueOrder.of(cluster.nodesOf("k"))
-                                            .get(0)
-                                            .sequence())
-                                    .isLessThanOrEqualTo((1L << 31) - (1L << 20));
+                            long number =
+                                    QueueOrder.of(cluster.nodesOf("k")).get(0).sequence();
+                            assertThat(number).isLessThanOrEqualTo((1L << 31) - (1L << 20));
+                            grantsOnNewKey.addAndGet(number < 200 ? 1 : 0);
                             tokens.add(lock.fencingToken());
                             inside.decrementAndGet();
                         });
@@ -106,7 +108,7 @@ class KeyLifeTest {
         for (Future<Object> instance : instances) {
             instance.get();
         }
-        assertThat(tokens).hasSize(90).isSorted();
+        assertThat(tokens).hasSizeGreaterThanOrEqualTo(60).isSorted();
         assertThat(cluster.server().getZKDatabase().getNode("/locks/k").stat.getCversion())
                 .isBetween(1, 200);
     }
