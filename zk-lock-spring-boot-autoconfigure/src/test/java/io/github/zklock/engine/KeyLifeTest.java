@@ -85,19 +85,29 @@ class KeyLifeTest {
     void orderHoldsWhenTheSequenceNumberNearsItsEnd(int sequence) throws Exception {
         cluster.locks().acquire("k").close();
         cluster.server().getZKDatabase().getNode("/locks/k").stat.setCversion(sequence);
+        List<ZkLockTemplate> three = Stream.generate(cluster::locks).limit(3).toList();
         List<Long> tokens = new ArrayList<>();
-        AtomicInteger inside = new AtomicInteger();
+        int rounds = 0;
         // One node may serve many calls, so no fixed number of them is sure to use up the numbers.
-        AtomicInteger grantsOnNewKey = new AtomicInteger();
-        List<Future<Object>> instances = Stream.generate(cluster::locks).limit(3).toList().stream()
+        do {
+            callThirtyTimesEach(three, tokens);
+            rounds++;
+        } while (childrenVersionOfKey() >= sequence);
+        assertThat(tokens).hasSize(90 * rounds).isSorted();
+        assertThat(childrenVersionOfKey()).isBetween(1, 200);
+    }
+
+    private void callThirtyTimesEach(List<ZkLockTemplate> templates, List<Long> tokens) throws Exception {
+        AtomicInteger inside = new AtomicInteger();
+        List<Future<Object>> instances = templates.stream()
                 .map(locks -> cluster.inBackground(() -> {
-                    while (grantsOnNewKey.get() < 60) {
+                    for (int i = 0; i < 30; i++) {
                         locks.run("k", LONG, lock -> {
                             assertThat(inside.incrementAndGet()).isOne();
-                            long number =
-                                    QueueOrder.of(cluster.nodesOf("k")).get(0).sequence();
-                            assertThat(number).isLessThanOrEqualTo((1L << 31) - (1L << 20));
-                            grantsOnNewKey.addAndGet(number < 200 ? 1 : 0);
+                            assertThat(QueueOrder.of(cluster.nodesOf("k"))
+                                            .get(0)
+                                            .sequence())
+                                    .isLessThanOrEqualTo((1L << 31) - (1L << 20));
                             tokens.add(lock.fencingToken());
                             inside.decrementAndGet();
                         });
@@ -108,9 +118,10 @@ class KeyLifeTest {
         for (Future<Object> instance : instances) {
             instance.get();
         }
-        assertThat(tokens).hasSizeGreaterThanOrEqualTo(60).isSorted();
-        assertThat(cluster.server().getZKDatabase().getNode("/locks/k").stat.getCversion())
-                .isBetween(1, 200);
+    }
+
+    private int childrenVersionOfKey() {
+        return cluster.server().getZKDatabase().getNode("/locks/k").stat.getCversion();
     }
 
     @Test
