@@ -36,12 +36,6 @@ class FedHolderTest {
             }
         }
 
-        long requests() {
-            return instances.stream()
-                    .mapToLong(one -> one.client().requestsSent())
-                    .sum();
-        }
-
         Duration timeToHearBusy(Application asker) {
             long askedAt = world.stage.now();
             assertThat(world.awaitEnd(asker.ask(KEY.waitFor(Duration.ZERO)))).isEqualTo(State.BUSY);
@@ -52,12 +46,12 @@ class FedHolderTest {
     @Test
     void workBeforePatientWaitersCostsNoRequest() {
         inARing(ring -> {
-            long before = ring.requests();
+            long before = ring.world.requestsSent();
 
             ring.pass(12, WORK);
 
             // A release with its next join, and at most a heartbeat for each instance.
-            assertThat(ring.requests() - before).isBetween(12L, 15L);
+            assertThat(ring.world.requestsSent() - before).isBetween(12L, 15L);
         });
     }
 

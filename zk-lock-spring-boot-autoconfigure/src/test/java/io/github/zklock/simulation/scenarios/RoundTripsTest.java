@@ -106,14 +106,14 @@ class RoundTripsTest {
                 world.runFor(ROUND_TRIP.multipliedBy(4));
             }
             passRound(world, all, line, 8);
-            long before = requestsOf(all);
+            long before = world.requestsSent();
             long startedAt = world.stage.now();
 
             passRound(world, all, line, 3);
 
             assertThat(tripsSince(world, startedAt)).isBetween(12L, 13L);
             // A release with its next join, and at most a heartbeat for each instance.
-            assertThat(requestsOf(all) - before).isBetween(12L, 16L);
+            assertThat(world.requestsSent() - before).isBetween(12L, 16L);
         });
     }
 
@@ -122,12 +122,12 @@ class RoundTripsTest {
         simulate(Duration.ofMillis(2), world -> {
             List<Application> pair = List.of(start(world), start(world));
             Caller holder = takeTurnsAtWork(world, pair, world.take(pair.get(0), KEY), 4);
-            long before = requestsOf(pair);
+            long before = world.requestsSent();
 
             takeTurnsAtWork(world, pair, holder, 10);
 
             // A join, a listing, a watch on the holder and one on its own node, and a release; and some heartbeats.
-            assertThat(requestsOf(pair) - before).isBetween(50L, 54L);
+            assertThat(world.requestsSent() - before).isBetween(50L, 54L);
         });
     }
 
@@ -154,9 +154,7 @@ class RoundTripsTest {
             Application late = start(world);
             List<Application> pair = List.of(start(world), start(world));
             Caller holder = takeTurnsAtWork(world, pair, world.take(pair.get(0), KEY), 4);
-            Runnable[] heal = new Runnable[1];
-            Caller failed =
-                    pair.get(1).ask(KEY.waitFor(Duration.ZERO)).onEnd(() -> heal[0] = world.faults.stall(pair.get(1)));
+            Caller failed = pair.get(1).ask(KEY.waitFor(Duration.ZERO)).onEnd(() -> world.faults.stall(pair.get(1)));
             assertThat(world.awaitEnd(failed)).isEqualTo(State.BUSY);
             holder.release();
             world.awaitEnd(holder);
@@ -164,7 +162,7 @@ class RoundTripsTest {
 
             Caller attempt = late.ask(KEY.waitFor(Duration.ZERO));
             world.runFor(Duration.ofMillis(30));
-            heal[0].run();
+            world.faults.healAll();
 
             assertThat(world.awaitGrant(attempt).isHeld()).isTrue();
         });
@@ -306,10 +304,6 @@ class RoundTripsTest {
             holder = world.awaitGrant(next);
         }
         return holder;
-    }
-
-    private static long requestsOf(List<Application> all) {
-        return all.stream().mapToLong(one -> one.client().requestsSent()).sum();
     }
 
     private static void onSlowLinks(Consumer<World> script) {

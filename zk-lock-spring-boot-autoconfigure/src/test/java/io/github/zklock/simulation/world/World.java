@@ -101,6 +101,13 @@ public final class World {
         return applications.stream().filter(one -> !one.isGone()).toList();
     }
 
+    /** By all applications so far. */
+    public long requestsSent() {
+        return applications.stream()
+                .mapToLong(one -> one.client().requestsSent())
+                .sum();
+    }
+
     /** The names of a key's nodes, first in line first. */
     public List<String> queue(String key) {
         return Rival.inOrder(quorum.children(Conditions.ROOT + "/" + key));
